@@ -1,0 +1,1 @@
+"""Give pytest an Android phone."""

@@ -1,0 +1,115 @@
+"""Everything that can be done to a phone. Cassettes store these values under their tags."""
+
+from typing import Any, Literal
+
+import msgspec
+
+Direction = Literal["up", "down", "left", "right"]
+
+
+class _Action(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="do"):
+    pass
+
+
+class Touch(_Action, tag="tap"):
+    x: int
+    y: int
+    #: 0 for an ordinary tap.
+    hold_ms: int = 0
+    count: int = 1
+
+
+class Swipe(_Action, tag="swipe"):
+    x: int
+    y: int
+    to_x: int
+    to_y: int
+    #: 0 in an import, which knows the direction but not the distance or the speed.
+    duration_ms: int = 300
+    #: Hold at the start first, to pick something up.
+    drag: bool = False
+
+    @property
+    def direction(self) -> Direction:
+        """The way that the finger moves."""
+        across, down = self.to_x - self.x, self.to_y - self.y
+        if abs(across) > abs(down):
+            return "right" if across > 0 else "left"
+        return "down" if down > 0 else "up"
+
+
+class Key(_Action, tag="key"):
+    #: As `keys.key_name` spells it.
+    key: str
+
+
+class Type(_Action, tag="type"):
+    """Replace the text of the focused field, or add to it."""
+
+    text: str
+    append: bool = False
+    secret: bool = False
+
+    def __repr__(self) -> str:
+        return f"Type({'…' if self.secret else repr(self.text)}, append={self.append})"
+
+
+class Rotate(_Action, tag="rotate"):
+    #: Quarter turns from the natural orientation, as in a dump.
+    rotation: int
+
+
+class Launch(_Action, tag="launch"):
+    """Bring an app to the front, as its icon does, or start one of its activities."""
+
+    package: str
+    activity: str = ""
+
+
+class Stop(_Action, tag="stop"):
+    package: str
+
+
+class ClearData(_Action, tag="clear_data"):
+    package: str
+
+
+class Install(_Action, tag="install"):
+    apk: bytes
+
+
+class Uninstall(_Action, tag="uninstall"):
+    package: str
+
+
+class Grant(_Action, tag="grant"):
+    package: str
+    permission: str
+
+
+class OpenUrl(_Action, tag="open_url"):
+    url: str
+
+
+class Push(_Action, tag="push"):
+    path: str
+    content: bytes
+
+
+class Shell(_Action, tag="shell"):
+    """A command that may change something. Replies with `output` and `exit_code`."""
+
+    command: str
+
+
+class Rpc(_Action, tag="rpc"):
+    """A uiautomator2 call that we do not model. Replies with `value` or `fault`."""
+
+    method: str
+    params: list[Any] = []
+
+
+Action = (
+    Touch | Swipe | Key | Type | Rotate | Launch | Stop | ClearData | Install | Uninstall | Grant | OpenUrl
+    | Push | Shell | Rpc
+)  # fmt: skip

@@ -1,0 +1,158 @@
+"""The one parser of shell commands: which only read, and which action the others amount to."""
+
+import re
+from typing import NamedTuple
+
+from pytest_vrski.device import actions
+from pytest_vrski.device.actions import Action
+from pytest_vrski.device.keys import key_name
+from pytest_vrski.device.queries import ShellRead
+
+_TOKEN = re.compile(
+    r"""[ \t\r]+ | (?P<comment>\#.*)
+      | (?P<silence>\d?>[ ]*(?:/dev/null|&[12])(?![^\s;&|]))
+      | (?P<operator>&&|\|\||[;|\n])
+      | (?P<word>(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\;&|<>()])+)""",
+    re.VERBOSE,
+)
+_WORD_PART = re.compile(r"""'(?P<single>[^']*)'|"(?P<double>(?:\\.|[^"\\])*)"|\\(?P<escaped>.)""", re.DOTALL)
+
+# Each pattern is matched against the whole of one command, with its words joined by spaces.
+_READ_ONLY = re.compile(
+    r"""(?:cat|cut|df|du|echo|false|getenforce|getprop|grep|egrep|head|id|ls|md5|md5sum|pidof|printf|ps|pwd
+          |sha1sum|sha256sum|stat|tail|test|tr|true|uname|uptime|wc|which|whoami)(?:\ .*)?
+      | sort(?:\ -[nru]+)* | uniq(?:\ -c)? | date(?:\ -u)?(?:\ \+.*)? | wm\ (?:size|density)
+      | settings(?:\ --user\ \S+)?\ (?:get|list)\ .* | content\ query\ .* | ime\ list.*
+      | (?:pm|cmd\ package)\ (?:list|path|dump|resolve-activity|query-activities)\ .*
+      | am\ get-(?:config|current-user) | ip\ (?:addr|route)(?:\ show(?:\ \S+)?)? | ifconfig(?:\ \S+)?
+      | dumpsys(?:\ -l|\ [\w.]+|\ window\ \w+|\ (?:package|meminfo)\ [\w.]+|\ SurfaceFlinger\ --display-id
+                 |\ activity\ (?:activities|top|recents|services|processes)|\ notification\ --noredact)?
+      | logcat(?=.*\ -[dt]\b)(?!.*\ (?:-[a-zA-Z]*[cfGP]|--clear|--file)).*
+      | screencap(?:\ -p|\ -d\ \d+)* | uiautomator\ dump\ /dev/(?:tty|stdout)""",
+    re.VERBOSE | re.DOTALL,
+)
+# `am start` options that stand alone; all the others take a value, and extras take two.
+_START_FLAGS = ("-W", "-S", "-D", "-N")
+_LONG_PRESS_MS = 500
+
+
+class Command(NamedTuple):
+    #: What joins it to the command before: "", ";", "&&", "||" or "|".
+    joint: str
+    words: list[str]
+
+
+def split(line: str) -> list[Command] | None:
+    """The simple commands of a line, or None if it uses more of the shell: substitution, files, groups."""
+    commands, position = [Command("", [])], 0
+    while position < len(line):
+        token = _TOKEN.match(line, position)
+        if token is None:
+            return None
+        position = token.end()
+        if token["operator"]:
+            commands.append(Command(token["operator"].replace("\n", ";"), []))
+        elif token["word"]:
+            live = _WORD_PART.sub(lambda part: part["double"] or "", token["word"])
+            if "`" in live or "$(" in live:
+                return None
+            commands[-1].words.append(_WORD_PART.sub(_unquoted, token["word"]))
+    return [Command(joint, _program(words)) for joint, words in commands if words]
+
+
+def request(line: str) -> actions.Shell | ShellRead:
+    """A command is an action unless all of it is known to be read-only."""
+    commands = split(line)
+    reads = commands is not None and all(is_read_only(command.words) for command in commands)
+    return ShellRead(line) if reads else actions.Shell(line)
+
+
+def is_read_only(words: list[str]) -> bool:
+    return bool(_READ_ONLY.fullmatch(" ".join(words)))
+
+
+def meaning(action: Action) -> Action:
+    """The modelled action that a one-command line amounts to; any other action is its own meaning."""
+    commands = split(action.command) if isinstance(action, actions.Shell) else None
+    meant = actions_of(commands[0].words) if commands and len(commands) == 1 else []
+    return meant[0] if len(meant) == 1 else action
+
+
+def actions_of(words: list[str]) -> list[Action]:
+    """The modelled actions that one command amounts to; none if we do not model it."""
+    try:
+        match words:
+            case ["input", "touchscreen" | "keyboard", *rest] | ["input", *rest]:
+                return _input(rest)
+            case ["am", "start" | "start-activity", *options]:
+                return _start(options)
+            case ["am", "force-stop", *_, package]:
+                return [actions.Stop(package)]
+            case ["monkey", "-p", package, "1"] | ["monkey", "-p", package, "-c", _, "1"]:
+                return [actions.Launch(package)]
+            case ["pm", "clear", *_, package]:
+                return [actions.ClearData(package)]
+            case ["pm", "uninstall", *_, package]:
+                return [actions.Uninstall(package)]
+            case ["pm", "grant", *_, package, permission]:
+                return [actions.Grant(package, permission)]
+    except (ValueError, OverflowError):
+        pass  # Android will reject it too; until then it is just a command.
+    return []
+
+
+def _program(words: list[str]) -> list[str]:
+    """The same command under its usual name."""
+    match [words[0].removeprefix("/system/bin/"), *words[1:]]:
+        case ["toybox", program, *rest] | ["cmd", "input" | "settings" as program, *rest]:
+            return [program, *rest]
+        case ["cmd", "package", *rest]:
+            return ["pm", *rest]
+        case ["cmd", "activity", *rest]:
+            return ["am", *rest]
+        case plain:
+            return plain
+
+
+def _unquoted(part: re.Match[str]) -> str:
+    if part["double"] is not None:
+        return re.sub(r'\\([$`"\\])', r"\1", part["double"])
+    return part["escaped"] or part["single"]
+
+
+def _input(words: list[str]) -> list[Action]:
+    match words:
+        case ["tap", x, y]:
+            return [actions.Touch(int(float(x)), int(float(y)))]
+        case ["swipe" | "draganddrop" as verb, *numbers] if len(numbers) in (4, 5):
+            x, y, to_x, to_y, duration = (int(float(number)) for number in [*numbers, "300"][:5])
+            if (x, y) == (to_x, to_y):
+                return [actions.Touch(x, y, duration if duration >= _LONG_PRESS_MS else 0)]
+            return [actions.Swipe(x, y, to_x, to_y, max(duration, 1), drag=verb == "draganddrop")]
+        case ["text", text]:
+            return [actions.Type(text.replace("%s", " "), append=True)]
+        case ["keyevent", *keys]:
+            pressed = [key for key in keys if not key.startswith("--")]
+            return [actions.Key(key_name(int(key) if key.isdecimal() else key)) for key in pressed]
+    return []
+
+
+def _start(words: list[str]) -> list[Action]:
+    options: dict[str, str] = {}
+    rest = iter(words)
+    for word in rest:
+        if word in _START_FLAGS or word.startswith("--activity-"):
+            options[word] = ""
+        elif word.startswith(("-e", "--e")):
+            return []
+        elif word.startswith("-"):
+            options[word] = next(rest, "")
+        else:
+            options["-d" if ":" in word else "-n"] = word
+    if "-d" in options:
+        return [actions.OpenUrl(options["-d"])] if options.get("-a", "").endswith("VIEW") else []
+    package, _, activity = options.get("-n", "").partition("/")
+    if not package:
+        return []
+    launch = actions.Launch(package, package + activity if activity.startswith(".") else activity)
+    return [actions.Stop(package), launch] if "-S" in options else [launch]

@@ -1,0 +1,62 @@
+"""Everything that can be asked of a phone without changing it. Cassettes store these under their tags."""
+
+from typing import Any
+
+import msgspec
+
+
+class _Query(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="ask"):
+    pass
+
+
+class CurrentApp(_Query, tag="current_app"):
+    """Replies with the `value` `[package, activity]`; the activity is a full class name, or empty."""
+
+
+class Packages(_Query, tag="packages"):
+    """Replies with the sorted package names as `value`."""
+
+
+class Date(_Query, tag="date"):
+    """Replies with the phone's local time as `value`, like "2024-11-12T11:54:00"."""
+
+
+class Toast(_Query, tag="toast"):
+    """Replies with the text of the latest toast as `value`, or None."""
+
+
+class Logcat(_Query, tag="logcat"):
+    """Replies with the newest lines, in the `threadtime` format, as `output`."""
+
+    lines: int = 200
+    #: Read the crash buffer only.
+    crashes: bool = False
+
+
+class Pull(_Query, tag="pull"):
+    """Replies with the file's content as `output`."""
+
+    path: str
+
+
+class ShellRead(_Query, tag="shell"):
+    """A command that is known, or marked, to change nothing. Replies with `output` and `exit_code`."""
+
+    command: str
+
+
+class RpcRead(_Query, tag="rpc"):
+    """A uiautomator2 call that is known to change nothing. Replies with `value` or `fault`."""
+
+    method: str
+    params: list[Any] = []
+
+
+class Remember(_Query, tag="remember"):
+    """Replies with `make()` as `value`; replay gives back the recorded one and does not call it."""
+
+    name: str
+    make: Any = None
+
+
+Query = CurrentApp | Packages | Date | Toast | Logcat | Pull | ShellRead | RpcRead | Remember

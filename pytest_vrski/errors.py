@@ -1,0 +1,66 @@
+"""Every error that we raise on purpose. Each has a `code` that stays the same between releases."""
+
+from typing import ClassVar
+
+
+class VrskiError(Exception):
+    code: ClassVar[str] = "error"
+
+
+class BadInput(VrskiError, ValueError):
+    """An argument, option or file that cannot be used as given."""
+
+    code = "bad_input"
+
+
+class ElementNotFound(VrskiError):
+    code = "element_not_found"
+
+
+class AmbiguousTarget(VrskiError):
+    code = "ambiguous_target"
+
+
+class NotActionable(VrskiError):
+    """The target is there, but is disabled, covered or off the screen, or did not take the text."""
+
+    code = "not_actionable"
+
+
+class ScreenUnreadable(VrskiError):
+    code = "screen_unreadable"
+
+
+class DeviceError(VrskiError):
+    code = "device_error"
+
+
+class CassetteMissing(VrskiError):
+    code = "cassette_missing"
+
+
+class CassetteMismatch(VrskiError):
+    code = "cassette_mismatch"
+
+
+class CassetteCorrupt(VrskiError):
+    code = "cassette_corrupt"
+
+
+class ExpectationFailed(VrskiError, AssertionError):
+    code = "expectation_failed"
+
+
+def error_from(code: str, message: str) -> VrskiError:
+    """Rebuild an error that was stored as its code and message."""
+    kinds: list[type[VrskiError]] = [VrskiError]
+    for kind in kinds:
+        if kind.code == code:
+            return kind(message)
+        kinds.extend(kind.__subclasses__())
+    return VrskiError(message)
+
+
+def is_expected(info: object) -> bool:
+    """A `__tracebackhide__` that hides our frames from users' failures and keeps them for our bugs."""
+    return isinstance(getattr(info, "value", None), VrskiError)

@@ -1,0 +1,114 @@
+"""The one redactor behind every cassette, report and error."""
+
+import base64
+import html
+import json
+import re
+import shlex
+from collections.abc import Iterable
+from urllib.parse import quote, quote_plus
+
+from pytest_vrski.errors import BadInput
+
+SECRET = "[secret]"
+REDACTED = "[redacted]"
+
+_MASKS = f"{re.escape(SECRET)}|{re.escape(REDACTED)}"
+# Shorter secrets are masked only as whole words, or a PIN of "12" would eat into every date.
+_SHORTEST_INSIDE_WORDS = 4
+_API_KEYS = r"\bsk-[A-Za-z0-9_-]{20,}|\bAIza[A-Za-z0-9_-]{35}"
+_API_KEY = re.compile(_API_KEYS)
+
+
+class Redactor:
+    """Masks the secrets that it has been told, API keys, and matches of the user's patterns."""
+
+    def __init__(self, patterns: Iterable[str | re.Pattern[str]] = ()) -> None:
+        self._patterns = [_compile(pattern) for pattern in patterns]
+        self._secrets: set[str] = set()
+        self._spellings: re.Pattern[str] | None = None
+
+    def add(self, secret: str) -> None:
+        if not secret.strip() or secret in self._secrets:
+            return
+        self._secrets.add(secret)
+        spellings = {spelling for known in self._secrets for spelling in _spellings(known)}
+        longest_first = sorted(spellings, key=len, reverse=True)
+        self._spellings = re.compile("|".join([f"({_MASKS})", *map(_literal, longest_first)]))
+
+    def knows(self, secret: str) -> bool:
+        return secret in self._secrets
+
+    def __call__(self, text: str) -> str:
+        if self._spellings:
+            text = self._spellings.sub(lambda found: found[1] or SECRET, text)
+        return self._mask_patterns(text)
+
+    def _mask_patterns(self, text: str) -> str:
+        if "sk-" in text or "AIza" in text:
+            text = _API_KEY.sub(SECRET, text)
+        for pattern in self._patterns:
+            # Masks are set aside, so that redacting twice changes nothing.
+            parts = re.split(f"({_MASKS})", text)
+            parts[::2] = [pattern.sub(lambda found: found[0] and REDACTED, part) for part in parts[::2]]
+            text = "".join(parts)
+        return text
+
+    def could_be(self, stored: str, given: str) -> bool:
+        """Whether `stored`, which may hold masks, can have been made from `given`."""
+        if stored == given:
+            return True
+        if not has_mask(stored):
+            return False
+        # Without the patterns there is no telling what they matched, so anything may have.
+        wild = re.escape(SECRET) if self._patterns else _MASKS
+        shape = re.compile(".*".join(map(re.escape, re.split(wild, stored))), re.DOTALL)
+        return any(shape.fullmatch(text) for text in (given, self._mask_patterns(given), self(given)))
+
+
+def has_mask(text: str) -> bool:
+    return SECRET in text or REDACTED in text
+
+
+def outside_masks(text: str) -> str:
+    return re.sub(_MASKS, "", text)
+
+
+def as_dumped(text: str) -> str:
+    """How uiautomator2's dumper spells text: a dot for each control character and each half of an emoji."""
+    dotted = re.sub("[\U00010000-\U0010ffff]", "..", text)
+    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]", ".", dotted)
+
+
+def _compile(pattern: str | re.Pattern[str]) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern)
+    except re.error as error:
+        # The pattern may itself be the secret, so it is not repeated here.
+        raise BadInput(f"A redaction pattern is not a regular expression: {error}. Correct it.") from None
+
+
+def _spellings(secret: str) -> set[str]:
+    """The forms that a secret takes in dumps, URLs, commands, JSON and tracebacks."""
+    forms = {
+        secret,
+        secret.strip(),
+        quote(secret, safe="", errors="replace"),
+        quote_plus(secret, errors="replace"),
+        html.escape(secret),
+        json.dumps(secret)[1:-1],
+        repr(secret)[1:-1],
+        secret.replace(" ", "%s"),
+    }
+    if "'" in secret:
+        forms.add(shlex.quote(secret)[1:-1])
+    if as_dumped(secret).strip("."):
+        forms.add(as_dumped(secret))
+    if len(secret) >= _SHORTEST_INSIDE_WORDS:
+        forms.add(base64.b64encode(secret.encode(errors="replace")).decode())
+    return forms
+
+
+def _literal(text: str) -> str:
+    escaped = re.escape(text)
+    return escaped if len(text) >= _SHORTEST_INSIDE_WORDS else rf"(?<!\w){escaped}(?!\w)"

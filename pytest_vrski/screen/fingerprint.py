@@ -1,0 +1,42 @@
+"""What makes two dumps the same screen: the app's salient views, without the status bar or any clock."""
+
+from __future__ import annotations
+
+import hashlib
+from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
+
+from pytest_vrski.screen.labels import without_clock
+
+if TYPE_CHECKING:
+    from pytest_vrski.screen.screen import Screen
+
+
+class Fingerprint(NamedTuple):
+    #: For each salient view its kind, place and states; a field's text counts as state.
+    layout: list[tuple[object, ...]]
+    #: The words of the same views, in the same order.
+    words: list[str]
+    keyboard: bool
+
+    def digest(self) -> bytes:
+        return hashlib.blake2b(msgspec.json.encode(self), digest_size=16).digest()
+
+
+def take_fingerprint(screen: Screen) -> Fingerprint:
+    layout: list[tuple[object, ...]] = []
+    words: list[str] = []
+    for element in screen.elements:
+        get = element.node.get
+        if element.touchable or element.has_own_check:
+            typed = (element.text, get("focused")) if element.editable else None
+            layout.append(
+                (element.class_name, element.bounds, get("checked"), get("enabled"), get("selected"), typed)
+            )
+        else:
+            # A label's width follows its words, so only its height on the page is its place.
+            layout.append((element.class_name, element.bounds[1]))
+        words.append(without_clock(f"{element.text}\n{element.content_desc}"))
+    layout.append((screen.package, screen.rotation))
+    return Fingerprint(layout, words, screen.keyboard is not None)

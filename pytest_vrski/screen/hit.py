@@ -1,0 +1,146 @@
+"""The one hit test: what a touch at a point reaches, and where to touch to reach an element."""
+
+from collections.abc import Iterator
+from functools import reduce
+from typing import TYPE_CHECKING
+
+from pytest_vrski.screen.element import Element
+from pytest_vrski.screen.geometry import Bounds, Point
+
+if TYPE_CHECKING:
+    from pytest_vrski.screen.screen import Screen
+
+# Cutting a rectangle around hundreds of covers makes slivers; only the roomiest pieces are worth keeping.
+_MOST_PIECES = 32
+
+
+def element_at(screen: "Screen", x: int, y: int) -> Element | None:
+    """The control that takes a touch at this point; failing that, the label or surface under it."""
+    window = next((w for w in screen.windows if w.region.contains(x, y)), None)
+    if window is None:
+        return None
+    under = [
+        element
+        for element in screen.nodes[window.root.index : window.root.end]
+        if (box := element.shown) and box[1] <= y < box[3] and box[0] <= x < box[2]
+    ]
+    if (blocker := _blocker(under[-1]) if under else None) is not None:
+        under = [element for element in under if blocker.holds(element)]
+        if not under:
+            return blocker
+    controls = [element for element in under if element.touchable]
+    if controls:
+        front = reduce(lambda best, other: other if _wins(other, best) else best, controls)
+        if not front.is_backdrop:
+            return front
+        under = [element for element in under if front.holds(element)]
+    named = [e for e in under if e.text or e.content_desc or e.has_own_check or e.touchable] or under
+    return min(reversed(named), key=lambda element: element.bounds.area, default=None)
+
+
+def aim(element: Element) -> Point | None:
+    """A point where a touch reaches the element's target, on the element itself if there is room."""
+    target = element.target
+    if element.shown is None or _blocker(element) is not None:
+        return None
+    covers = list(_covers(target))
+    firm = [box for _, box, refuses in covers if refuses]
+    for avoid in ([box for _, box, _ in covers], firm):
+        for box in (element.shown, target.shown):
+            if box and (point := _free_point(box, avoid)):
+                return point
+    return None
+
+
+def cover_of(element: Element) -> Element | None:
+    """What stands in the way of an element that `aim` finds no point for."""
+    refusing = [(cover, box) for cover, box, refuses in _covers(element.target) if refuses]
+    return _blocker(element) or max(refusing, key=lambda found: found[1].area, default=(None,))[0]
+
+
+def _blocker(element: Element) -> Element | None:
+    """A dialog or an open drawer, which keeps touches from everything behind it."""
+    screen = element.screen
+    if len(screen.windows) > 1:
+        own = element.window
+        for window in screen.windows[: screen.windows.index(own)]:
+            if window.blocks(own):
+                return window.root
+    return next((drawer for page, drawer in screen.open_drawers if page.holds(element)), None)
+
+
+def _covers(target: Element) -> Iterator[tuple[Element, Bounds, bool]]:
+    """What would take a touch meant for the target, where, and whether that is sure enough to refuse."""
+    if target.shown is None:
+        return
+    screen, (left, top, right, bottom) = target.screen, target.shown
+    root = screen.windows[0].root
+    for window in screen.windows:
+        root = window.root
+        if root.holds(target):
+            break
+        if window.region.overlap(target.shown):
+            yield root, window.region, True
+    for other in screen.controls:
+        box = other.shown
+        if not (box and box[1] < bottom and top < box[3] and box[0] < right and left < box[2]):
+            continue
+        if other.holds(target) or not root.holds(other) or _blocker(other) is not None:
+            continue
+        if _wins(other, target) or (not target.touchable and not other.is_backdrop):
+            sure = not target.holds(other) and not _order_unknown(other, target) and _in_front(other, target)
+            yield other, box, sure
+
+
+def _wins(one: Element, other: Element) -> bool:
+    """Which of two overlapping controls takes the touch."""
+    if one.holds(other) or other.holds(one):
+        return other.holds(one)
+    if _order_unknown(one, other) and one.bounds.area != other.bounds.area:
+        return one.bounds.area < other.bounds.area
+    return _in_front(one, other)
+
+
+def _order_unknown(one: Element, other: Element) -> bool:
+    """A page's tree says nothing of stacking, and an unlabelled sibling is often a mere ripple or frame."""
+    if one.in_webview and other.in_webview:
+        return True
+    return one.parent is other.parent and not (one if _in_front(one, other) else other).label
+
+
+def _in_front(one: Element, other: Element) -> bool:
+    """Later views are drawn over earlier ones, unless the dump gives their drawing order."""
+    if one.node.get("drawing-order") is not None:
+        mine = next(e for e in (one, *one.ancestors) if e.parent is None or e.parent.holds(other))
+        theirs = next(e for e in (other, *other.ancestors) if e.parent is None or e.parent.holds(one))
+        orders = [element.node.get("drawing-order", "") for element in (mine, theirs)]
+        if orders[0] != orders[1] and all(order.isdecimal() for order in orders):
+            return int(orders[0]) > int(orders[1])
+    return one.index > other.index
+
+
+def _free_point(box: Bounds, covers: list[Bounds]) -> Point | None:
+    if not any(cover.contains(*box.center) for cover in covers):
+        return box.center
+    pieces = [box]
+    for cover in covers:
+        pieces = [part for piece in pieces for part in piece.without(cover)]
+        pieces = sorted(pieces, key=lambda piece: min(piece.width, piece.height))[-_MOST_PIECES:]
+    return pieces[-1].center if pieces else None
+
+
+def find_open_drawers(nodes: list[Element]) -> list[tuple[Element, Element]]:
+    """Each page that has a navigation drawer pulled over it, with that drawer."""
+    found = []
+    for layout in nodes:
+        if layout.class_name.endswith("DrawerLayout") and layout.shown:
+            panes = [pane for pane in layout.children if pane.shown]
+            pages = [pane for pane in panes if pane.bounds.width >= layout.bounds.width]
+            drawers = [
+                pane
+                for pane in panes
+                if layout.bounds.width / 3 < pane.bounds.width < layout.bounds.width
+                and pane.bounds.height > layout.bounds.height / 2
+            ]
+            found += [(page, drawer) for page in pages for drawer in drawers]
+    return found

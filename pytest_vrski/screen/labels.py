@@ -1,0 +1,40 @@
+"""Comparing labels the way a person reads them, and printing them safely."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_FOLDS = {
+    **dict.fromkeys(map(ord, "\u00ad\u061c\u200b\u200e\u200f\u2060\ufeff\ufe0f")),
+    **dict.fromkeys([*range(0x202A, 0x202F), *range(0x2066, 0x206A)]),
+    **dict.fromkeys(map(ord, "‐‑‒–—―−"), "-"),
+    **dict.fromkeys(map(ord, "‘’‚‛ʼ′`´"), "'"),
+    **dict.fromkeys(map(ord, "“”„‟″«»"), '"'),
+}
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+_CLOCK = re.compile(r"(?<![\d:])\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?!\d)(?:\s?[AaPp]\.?[Mm]\b\.?)?")
+
+
+@lru_cache(maxsize=8192)
+def fold(text: str) -> str:
+    """Drop the differences of case, spaces, hyphens, quotes and direction marks."""
+    if not text.isascii() or "`" in text:
+        text = unicodedata.normalize("NFKC", text.translate(_FOLDS))
+    return " ".join(text.casefold().split())
+
+
+def one_line(text: str) -> str:
+    """Text as one line with no control characters, so that it cannot steer a terminal."""
+    if text.isprintable() and "  " not in text:
+        return text.strip()
+    return _CONTROLS.sub("", " ".join(text.split())).strip()
+
+
+def quoted(text: str, limit: int = 80) -> str:
+    """Text for an error message, with its invisible code points spelled out."""
+    cut = text if len(text) <= limit else text[:limit] + "…"
+    return '"' + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in cut) + '"'
+
+
+def without_clock(text: str) -> str:
+    return _CLOCK.sub("0:00", text) if ":" in text else text

@@ -1,0 +1,235 @@
+"""Which elements a selector means, and which of several it means most."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from difflib import SequenceMatcher
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from pytest_vrski.errors import AmbiguousTarget, ElementNotFound
+from pytest_vrski.redaction import as_dumped, has_mask, outside_masks
+from pytest_vrski.screen.element import Element
+from pytest_vrski.screen.hit import aim, element_at
+from pytest_vrski.screen.labels import fold, quoted
+from pytest_vrski.screen.selector import Selector, Text
+
+if TYPE_CHECKING:
+    from pytest_vrski.screen.screen import Screen
+
+Purpose = Literal["touch", "type", "read"]
+
+EXACT, FOLDED, MASKED, NO = range(4)
+_LISTED = 8
+
+
+class Match(NamedTuple):
+    element: Element
+    #: EXACT, FOLDED or MASKED.
+    closeness: int
+
+
+def find_all(screen: Screen, selector: Selector) -> list[Element]:
+    """The views on the screen that match most closely, in document order, one for each control."""
+    matches = [match for match in _matches(screen, selector) if match.element.shown]
+    closest = min((match.closeness for match in matches), default=NO)
+    found = [match.element for match in matches if match.closeness == closest]
+    if selector.near is not None:
+        found = _nearest(found, screen, selector.near)
+    if selector.nth is None:
+        return found
+    # Counting skips what is covered, as a person's would.
+    found = [element for element in found if aim(element)] or found
+    return [found[selector.nth]] if -len(found) <= selector.nth < len(found) else []
+
+
+def find_one(screen: Screen, selector: Selector, purpose: Purpose) -> Element:
+    """The best match, which may still be covered or off the screen."""
+    if selector.nth is not None or selector.near is not None:
+        matches = [Match(element, EXACT) for element in find_all(screen, selector)]
+    else:
+        matches = _matches(screen, selector)
+    if not matches:
+        raise ElementNotFound(f"Nothing on the screen matches {selector}.")
+    if len(matches) == 1:
+        return matches[0].element
+    ranks = [_rank(match, purpose) for match in matches]
+    lowest = min(ranks)
+    best = [match.element for match, rank in zip(matches, ranks, strict=True) if rank == lowest]
+    if len(best) == 1 or not best[0].shown:
+        return best[0]
+    visible = find_all(screen, selector)
+    visible = [element for element in visible if aim(element)] or visible
+    numbered = [
+        f"\n  {f'nth={visible.index(e)}: ' if e in visible else ''}{e.target.describe()}"
+        for e in best[:_LISTED]
+    ]
+    raise AmbiguousTarget(
+        f"{len(best)} elements match {selector}. Narrow it with within=, near=, role= or nth=:"
+        + "".join(numbered)
+        + ("\n  …" if len(best) > _LISTED else "")
+    )
+
+
+def closeness(screen: Screen, actual: str, wanted: Text) -> int:
+    if not actual:
+        return NO
+    if isinstance(wanted, re.Pattern):
+        return EXACT if wanted.search(actual) else NO
+    if actual == wanted:
+        return EXACT
+    if fold(actual) == fold(wanted):
+        return FOLDED
+    if "[" in actual and has_mask(actual):
+        # A bare mask could be anything, so it matches only what is known to be secret.
+        anchored = len(outside_masks(actual).strip()) > 1
+        if screen.redactor(wanted) == actual or (anchored and screen.redactor.could_be(actual, wanted)):
+            return MASKED
+    return NO
+
+
+def near_misses(screen: Screen, selector: Selector) -> str:
+    """A hint for an error message: the labels on the screen most like the one that was wanted."""
+    words = [selector.label, selector.text, selector.content_desc, selector.contains, selector.element_id]
+    wanted = next((word if isinstance(word, str) else word.pattern for word in words if word), "")
+    by_id = selector.element_id is not None and not any(words[:-1])
+    texts = (
+        t for e in screen.elements for t in ([e.short_id] if by_id else [e.text, e.content_desc, e.hint])
+    )
+    labels = list(dict.fromkeys(text for text in texts if text.strip()))
+    if as_dumped(wanted) != wanted and as_dumped(wanted) in labels:
+        return f"This device dumps emoji as dots: try {quoted(as_dumped(wanted))}."
+    target = fold(wanted)[:80]
+    labels.sort(
+        key=lambda label: -SequenceMatcher(None, target, fold(label)[:80]).ratio() - (target in fold(label))
+    )
+    if not labels:
+        return "The screen has no labels."
+    return f"Nearest {'ids' if by_id else 'labels'}: {', '.join(map(quoted, labels[:5]))}."
+
+
+def _matches(screen: Screen, selector: Selector) -> list[Match]:
+    if selector.x is not None and selector.y is not None:
+        hit = element_at(screen, selector.x, selector.y)
+        return [Match(hit, EXACT)] if hit else []
+    # The keyboard's "Next" and the navigation bar's "Home" must never stand in for the app's.
+    pool = screen.nodes if selector.element_id is not None else screen.app_nodes
+    if selector.within is not None:
+        scopes = [_scope(element) for element in find_all(screen, selector.within)]
+        pool = [element for element in pool if any(scope.holds(element) for scope in scopes)]
+    tests = _tests(screen, selector)
+    found = _passing(pool, tests)
+    if not found and isinstance(selector.label, str) and ", " in selector.label:
+        joined = selector.label
+        rows = [element for element in pool if element.touchable]
+        found = _passing(rows, [lambda row: closeness(screen, row.label, joined), *tests[1:]])
+    return found
+
+
+def _passing(pool: list[Element], tests: list[Callable[[Element], int]]) -> list[Match]:
+    """The first test picks the view; each other may be met by that view or by a part of its control."""
+    first, *others = tests
+    best: dict[int, Match] = {}
+    for element in pool:
+        worst = first(element)
+        if worst == NO:
+            continue
+        target = element.target
+        for test in others:
+            worst = max(worst, min(map(test, (element, *target.parts))))
+        known = best.get(target.index)
+        if worst < (NO if known is None else known.closeness):
+            best[target.index] = Match(element, worst)
+    return list(best.values())
+
+
+def _tests(screen: Screen, selector: Selector) -> list[Callable[[Element], int]]:
+    label, text, described, wanted_id = (
+        selector.label,
+        selector.text,
+        selector.content_desc,
+        selector.element_id,
+    )
+    tests: list[Callable[[Element], int]] = []
+
+    def by_label(element: Element) -> int:
+        assert label is not None
+        if element.class_role == "field":
+            return min(
+                closeness(screen, t, label) for t in (element.text, element.content_desc, element.hint)
+            )
+        if not element.content_desc:
+            return closeness(screen, element.text, label) if element.text else NO
+        return min(closeness(screen, element.text, label), closeness(screen, element.content_desc, label))
+
+    if label is not None:
+        tests.append(by_label)
+    if text is not None:
+        tests.append(lambda element: closeness(screen, element.text, text))
+    if described is not None:
+        tests.append(lambda element: closeness(screen, element.content_desc, described))
+    if selector.contains is not None:
+        parts = {fold(selector.contains), fold(screen.redactor(selector.contains))}
+        tests.append(
+            lambda e: (
+                EXACT if any(p in fold(t) for t in (e.text, e.content_desc, e.hint) for p in parts) else NO
+            )
+        )
+    if wanted_id is not None:
+        tests.append(lambda e: min(closeness(screen, name, wanted_id) for name in (e.element_id, e.short_id)))
+    if selector.ref is not None:
+        tests.append(lambda element: EXACT if element.ref == selector.ref else NO)
+    if selector.role is not None:
+        tests.append(lambda element: EXACT if element.role == selector.role else NO)
+    return tests or [lambda element: EXACT if element.touchable else NO]
+
+
+def _scope(element: Element) -> Element:
+    """What `within=` searches: the element's control or, for a bare label, the nearest group around it."""
+    scope = element.target
+    if scope.end - scope.index > 1:
+        return scope
+    groups = scope.ancestors
+    with_control = (g for g in groups if any(e.touchable and e is not scope for e in g.descendants))
+    group = next(with_control, None)
+    return (
+        group
+        if group and not group.is_backdrop
+        else groups[0]
+        if groups and not groups[0].is_backdrop
+        else scope
+    )
+
+
+def _nearest(found: list[Element], screen: Screen, near: Selector) -> list[Element]:
+    anchors = find_all(screen, near)
+    if not anchors:
+        return []
+    anchor = anchors[0] if len(anchors) == 1 else find_one(screen, near, "read")
+    lineage = [anchor, *anchor.ancestors]
+
+    def distance(element: Element) -> tuple[int, int]:
+        across, down = anchor.bounds.gap(element.bounds)
+        # Sharing a row or card says more than pixels do, and a line apart is further than a column apart.
+        return next(
+            (up for up, e in enumerate(lineage) if e.holds(element)), len(lineage)
+        ), across + 10 * down
+
+    found = [element for element in found if element is not anchor]
+    closest = min(map(distance, found), default=None)
+    return [element for element in found if distance(element) == closest]
+
+
+def _rank(match: Match, purpose: Purpose) -> tuple[int, ...]:
+    element, target = match.element, match.element.target
+    if purpose == "type":
+        usefulness = 0 if target.editable else 1 if target.touchable else 2
+    else:
+        # A field that merely echoes what was typed is no better than a heading.
+        usefulness = 2 if not target.touchable else 1 if target.editable else 0
+    disagrees = bool(
+        element.text and element.content_desc and fold(element.text) != fold(element.content_desc)
+    )
+    # A dialog titled "Delete" has a button "DELETE": a touch means the button, a read means the title.
+    order = (match.closeness, usefulness) if purpose == "read" else (usefulness, match.closeness)
+    return (element.shown is None, aim(element) is None, *order, disagrees)

@@ -1,0 +1,63 @@
+"""The compact view: one line for each thing that can be read or used."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pytest_vrski.screen.element import Element
+from pytest_vrski.screen.labels import one_line
+
+if TYPE_CHECKING:
+    from pytest_vrski.screen.screen import Screen
+
+LONGEST_LABEL = 60
+
+_UNSAID_ROLES = ("button", "text", "image", "group")
+
+
+def usable(element: Element) -> bool:
+    """Whether the element gets a line with a ref of its own."""
+    return element.touchable or element.scrollable or (element.has_own_check and element.target is element)
+
+
+def render(screen: Screen, longest: int | None) -> str:
+    lines = [screen.package]
+    for element in screen.elements:
+        if usable(element):
+            lines.append(f"{element.ref} {_control(element, longest)}")
+        elif element.target is element:
+            words = _words([element], longest) or f"[{element.role}]"
+            if not lines[-1].endswith(words):
+                lines.append(f"- {words}")
+    if screen.keyboard is not None:
+        lines.append("[keyboard]")
+    return "\n".join(lines)
+
+
+def _control(element: Element, longest: int | None) -> str:
+    words = _words(element.parts, longest)
+    role = element.role
+    states = [] if role in _UNSAID_ROLES else [role]
+    if element.checkable:
+        states.append("on" if element.checked else "off")
+    states += [state for state in ("selected", "password") if getattr(element, state)]
+    if element.editable and element.focused:
+        states.append("focused")
+    if not element.enabled:
+        states.append("disabled")
+    if not words and not element.scrollable:
+        words = (
+            f"#{one_line(element.short_id)}" if element.short_id else "@{},{}".format(*element.bounds.center)
+        )
+    return f"{words} [{' '.join(states)}]".lstrip() if states else words
+
+
+def _words(parts: list[Element], longest: int | None) -> str:
+    said: list[str] = []
+    for part in parts:
+        for text in (part.text, part.content_desc, part.hint if part.editable else ""):
+            if text and (text := one_line(text)):
+                text = text if longest is None or len(text) <= longest + 1 else text[:longest] + "…"
+                if not any(text in earlier for earlier in said):
+                    said.append(text)
+    return " | ".join(said)

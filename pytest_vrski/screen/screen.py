@@ -1,0 +1,157 @@
+"""A parsed dump."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from string import ascii_lowercase
+from typing import Unpack
+
+import msgspec
+
+from pytest_vrski.errors import ScreenUnreadable
+from pytest_vrski.redaction import Redactor
+from pytest_vrski.screen import hit, matching
+from pytest_vrski.screen.element import Element
+from pytest_vrski.screen.fingerprint import Fingerprint, take_fingerprint
+from pytest_vrski.screen.render import LONGEST_LABEL, render, usable
+from pytest_vrski.screen.selector import Criteria, Selector, Target
+from pytest_vrski.screen.tree import read_display, read_elements
+from pytest_vrski.screen.windows import Window, read_windows
+from pytest_vrski.screen.xml import read_hierarchy, to_bytes
+
+_FEWEST_USEFUL_ELEMENTS = 4
+_PAGE_SHARE = 0.5
+
+
+class Screen:
+    """What a phone showed at one moment. Make one with `Screen.parse`."""
+
+    def __init__(self, xml: bytes, size: tuple[int, int] | None, redactor: Redactor) -> None:
+        root = read_hierarchy(xml)
+        #: The dump as it came.
+        self.xml = xml
+        self.redactor = redactor
+        #: Quarter turns from the natural orientation.
+        self.rotation = {"1": 1, "2": 2, "3": 3}.get(root.get("rotation", ""), 0)
+        self.display = read_display(root, size)
+        #: A view larger than this is a page, not a row.
+        self.page_area = self.display.area * _PAGE_SHARE
+        #: Every view of every window, in document order.
+        self.nodes = read_elements(self, root, self.display)
+        if len(self.nodes) < 2 and not (self.nodes and self.elements):
+            raise ScreenUnreadable("The dump is blank. The screen may be off, or between two pages.")
+
+    @classmethod
+    def parse(
+        cls, xml: bytes | str, *, size: tuple[int, int] | None = None, redactor: Redactor | None = None
+    ) -> Screen:
+        """Read a dump from uiautomator2, `uiautomator dump` or Appium. `size` is the unrotated display's."""
+        return cls(to_bytes(xml), size, redactor or Redactor())
+
+    def __repr__(self) -> str:
+        return f"<Screen of {self.package} with {len(self.elements)} elements>"
+
+    @cached_property
+    def windows(self) -> list[Window]:
+        """Front to back."""
+        return read_windows(self.nodes)
+
+    @cached_property
+    def app_nodes(self) -> list[Element]:
+        """The views outside the system bars and the keyboard."""
+        roots = sorted((w.root for w in self.windows if w.kind == "app"), key=lambda root: root.index)
+        return [element for root in roots for element in self.nodes[root.index : root.end]]
+
+    @cached_property
+    def elements(self) -> list[Element]:
+        """The salient views: those on the screen that can be read or used."""
+        return [
+            e
+            for e in self.app_nodes
+            if e.shown
+            and (
+                e.touchable
+                or (e.text and not e.text.isspace())
+                or (e.content_desc and not e.content_desc.isspace())
+                or e.scrollable
+                or e.has_own_check
+                or e.class_role == "progress"
+            )
+        ]
+
+    @cached_property
+    def controls(self) -> list[Element]:
+        return [element for element in self.nodes if element.touchable and element.shown]
+
+    @cached_property
+    def open_drawers(self) -> list[tuple[Element, Element]]:
+        return hit.find_open_drawers(self.nodes)
+
+    @cached_property
+    def package(self) -> str:
+        """The app in front: the owner of the largest app window, or of a dialog that blocks it."""
+        apps = [window for window in self.windows if window.kind == "app"] or self.windows
+        main = max(apps, key=lambda window: window.region.area)
+        return next(window for window in apps if window is main or window.blocks(main)).root.package
+
+    @property
+    def keyboard(self) -> Window | None:
+        return next((w for w in self.windows if w.kind == "keyboard" and w.region.area), None)
+
+    @property
+    def focused_field(self) -> Element | None:
+        """Where typing goes. Web views and lists claim the focus too, and each window has its own."""
+        fields = [element for element in self.app_nodes if element.editable and element.focused]
+        return min(fields, key=lambda field: self.windows.index(field.window), default=None)
+
+    @property
+    def has_webview(self) -> bool:
+        return any(element.class_role == "webview" for element in self.nodes)
+
+    @property
+    def low_signal(self) -> bool:
+        """Whether the tree says so little that only a screenshot can tell what is there."""
+        return len(self.elements) < _FEWEST_USEFUL_ELEMENTS
+
+    @cached_property
+    def fingerprint(self) -> Fingerprint:
+        return take_fingerprint(self)
+
+    @cached_property
+    def key(self) -> bytes:
+        """Equal for two dumps of the same screen, whatever the clock and the status bar show."""
+        return self.fingerprint.digest()
+
+    @cached_property
+    def tag(self) -> str:
+        """The letters that start this screen's refs."""
+        return ascii_lowercase[self.key[0] % len(ascii_lowercase)]
+
+    @cached_property
+    def ref_numbers(self) -> dict[int, int]:
+        # The refs that the compact view prints come first, to keep them short.
+        ordered = sorted(self.elements, key=lambda element: not usable(element))
+        return {element.index: number for number, element in enumerate(ordered, 1)}
+
+    def find_all(self, label: Target | None = None, /, **criteria: Unpack[Criteria]) -> list[Element]:
+        """Every match. A label gives its row, which has that label as its text."""
+        selector = Selector.of(label, **criteria)
+        found = matching.find_all(self, selector)
+        if selector.element_id or selector.ref:
+            return found
+        return [_as_row(element) for element in found]
+
+    def element_at(self, x: int, y: int) -> Element | None:
+        """What a touch at this point would reach."""
+        return hit.element_at(self, x, y)
+
+    def render(self, *, full: bool = False) -> str:
+        """The compact view. Long labels are cut unless `full`."""
+        return self.redactor(render(self, None if full else LONGEST_LABEL))
+
+
+def _as_row(element: Element) -> Element:
+    row = element.target
+    if row is element or not element.own_label:
+        return row
+    return msgspec.structs.replace(row, text=element.text, content_desc=element.content_desc)

@@ -1,0 +1,89 @@
+"""From the XML tree to elements in document order. Every replayed step pays for this loop."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from pytest_vrski.errors import ScreenUnreadable
+from pytest_vrski.screen.element import Element
+from pytest_vrski.screen.geometry import NOWHERE, Bounds
+from pytest_vrski.screen.roles import role_of_class
+from pytest_vrski.screen.xml import MAX_NODES
+
+if TYPE_CHECKING:
+    from lxml import etree
+
+    from pytest_vrski.screen.screen import Screen
+
+_BOUNDS_LIST = msgspec.json.Decoder(list[Bounds])
+# A window's bounds can stop at the navigation bar while its buttons reach under it.
+_NAVIGATION_BAR_SHARE = 0.12
+
+
+def read_display(root: etree._Element, size: tuple[int, int] | None) -> Bounds:
+    """The whole display in its current rotation; `size` is in the natural one, where it is known."""
+    frames = _read_bounds(list(root)) or [NOWHERE]
+    right, bottom = max(frame.right for frame in frames), max(frame.bottom for frame in frames)
+    if not size or not all(size):
+        bar = int(max(right, bottom) * _NAVIGATION_BAR_SHARE)
+        return Bounds(0, 0, right + bar * (right > bottom), bottom + bar * (right <= bottom))
+    width, height = size[::-1] if root.get("rotation") in ("1", "3") else size
+    return Bounds(0, 0, max(width, right), max(height, bottom))
+
+
+def read_elements(screen: Screen, root: etree._Element, display: Bounds) -> list[Element]:
+    nodes = list(root.iterdescendants())
+    if len(nodes) > MAX_NODES:
+        raise ScreenUnreadable(f"The dump has {len(nodes):,} nodes; the limit is {MAX_NODES:,}.")
+    hides = b'displayed="false"' in screen.xml or b'visible-to-user="false"' in screen.xml
+    elements: list[Element] = []
+    # For each parent, what its children inherit: it, the clip, being in a web page, and the receiver.
+    inherited: dict[object, tuple[Element | None, Bounds, bool, Element | None]]
+    inherited = {root: (None, display, False, None)}
+    for index, (node, bounds) in enumerate(zip(nodes, _read_bounds(nodes), strict=True)):
+        parent, clip, in_webview, receiver = inherited[node.getparent()]
+        get = node.get
+        left, top, right, bottom = bounds
+        shown: Bounds | None = bounds
+        if not (clip[0] <= left < right <= clip[2] and clip[1] <= top < bottom <= clip[3]):
+            shown = bounds.overlap(clip) if left < right and top < bottom else None
+        if hides and "false" in (get("displayed"), get("visible-to-user")):
+            shown = None
+        class_name = get("class") or node.tag
+        role = role_of_class(class_name)
+        clickable = get("clickable") == "true"
+        touchable = clickable or role in ("field", "slider") or get("long-clickable") == "true"
+        scrollable = get("scrollable") == "true"
+        element = Element(
+            screen, node, index, parent, class_name, role, get("text", ""), get("content-desc", ""),
+            bounds, shown, clickable, touchable, scrollable, get("checkable") == "true", in_webview,
+            receiver, index + 1,
+        )  # fmt: skip
+        if touchable:
+            element.receiver = receiver = element
+        elements.append(element)
+        if len(node):
+            # Inside a page, fixed and floating parts lie outside the boxes that scroll.
+            if (scrollable or role == "webview") and not in_webview and shown:
+                clip = shown
+            inherited[node] = (element, clip, in_webview or role == "webview", receiver)
+    for element in reversed(elements):
+        if element.parent is not None and element.parent.end < element.end:
+            element.parent.end = element.end
+    return elements
+
+
+def _read_bounds(nodes: list[etree._Element]) -> list[Bounds]:
+    texts = [node.get("bounds", "") for node in nodes]
+    try:
+        # "[0,0][9,9]" is one comma away from JSON, which decodes many times faster than Python can.
+        decoded = _BOUNDS_LIST.decode("[" + ",".join(texts).replace("][", ",") + "]")
+    except msgspec.DecodeError:
+        decoded = []
+    if len(decoded) == len(texts):
+        return decoded
+    numbers = (re.findall(r"-?\d{1,10}", text) for text in texts)
+    return [Bounds(*map(int, four)) if len(four) == 4 else NOWHERE for four in numbers]

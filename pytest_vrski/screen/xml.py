@@ -1,0 +1,69 @@
+"""From the bytes of a dump, in any of the three dialects, to an XML tree."""
+
+import re
+
+from lxml import etree
+
+from pytest_vrski.errors import ScreenUnreadable
+from pytest_vrski.screen.labels import quoted
+
+MAX_BYTES = 20 * 1024 * 1024
+MAX_NODES = 50_000
+MAX_DEPTH = 256
+
+_PARSER = etree.XMLParser(
+    resolve_entities=False, remove_blank_text=True, remove_comments=True, remove_pis=True, collect_ids=False
+)
+_DECLARATION = re.compile(r"\A\ufeff?\s*<\?xml[^>]*>")
+_HIERARCHY = re.compile(r"<hierarchy\b.*</hierarchy>", re.DOTALL)
+_CHARACTER_REFERENCES = re.compile(r"(?:&#(?:\d{1,7}|x[0-9a-fA-F]{1,6});)+")
+_ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def to_bytes(dump: bytes | str) -> bytes:
+    if isinstance(dump, bytes):
+        return dump
+    if "utf-16" in dump[:100].lower():
+        dump = _DECLARATION.sub("", dump)
+    return dump.encode(errors="replace")
+
+
+def read_hierarchy(dump: bytes) -> etree._Element:
+    if len(dump) > MAX_BYTES:
+        raise ScreenUnreadable(f"The dump has {len(dump):,} bytes; the limit is 20 MB.")
+    try:
+        root = etree.fromstring(dump, _PARSER)
+    except etree.XMLSyntaxError:
+        root = _read_repaired(dump)
+    if root.getroottree().docinfo.internalDTD is not None:  # type: ignore[attr-defined]
+        raise ScreenUnreadable("The dump declares a document type, which no Android dumper does. Dump again.")
+    if root.tag != "hierarchy":
+        raise ScreenUnreadable(f"This is not a UI dump: it starts with <{root.tag}>, not <hierarchy>.")
+    return root
+
+
+def _read_repaired(dump: bytes) -> etree._Element:
+    """Dumpers print around the XML, and let through bytes and characters that XML forbids."""
+    text = dump.decode(errors="replace")
+    start = text.find("<hierarchy")
+    found = _HIERARCHY.match(text, max(start, 0))
+    if found is None:
+        if start >= 0:
+            raise ScreenUnreadable("The dump is cut off before </hierarchy>. Dump again.")
+        said = f"it says {quoted(text.strip(), 120)}" if text.strip() else "it is empty"
+        raise ScreenUnreadable(f"This is not a UI dump: {said}. Dump again once the screen is on and idle.")
+    repaired = _ILLEGAL.sub("\ufffd", _CHARACTER_REFERENCES.sub(_legal_references, found[0]))
+    try:
+        return etree.fromstring(repaired.encode(), _PARSER)
+    except etree.XMLSyntaxError as error:
+        if "depth" in str(error):
+            raise ScreenUnreadable(f"The dump is nested past the limit of {MAX_DEPTH} levels.") from None
+        raise ScreenUnreadable(f"The dump is not well-formed XML: {error.msg}. Dump again.") from None
+
+
+def _legal_references(run: re.Match[str]) -> str:
+    """Join surrogate pairs, which some dumpers write as two references, and replace the forbidden."""
+    codes = [int(code[1:], 16) if code[0] == "x" else int(code) for code in re.findall(r"#(\w+)", run[0])]
+    halves = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
+    text = halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return "".join(f"&#{ord(character)};" for character in _ILLEGAL.sub("\ufffd", text))
