@@ -1,0 +1,103 @@
+"""adbutils and uiautomator2, tuned. No other module may use their private names.
+
+The stock client stalls about 44 ms on each request (Nagle against delayed ACKs), sleeps 10 ms on each
+close, asks for the server's version before each call and waits ten minutes for a dead phone.
+"""
+
+import socket
+import time
+from collections.abc import Callable
+from functools import cache
+from importlib import resources
+from typing import Any
+
+import adbutils
+
+OpenSocket = Callable[[], socket.socket]
+
+
+class DeadlineSocket(socket.socket):
+    """Holds all its reads and writes to one deadline, whatever time-outs adbutils sets on it."""
+
+    #: On the monotonic clock; None for a stream that stays open.
+    deadline: float | None = None
+
+    def _arm(self) -> None:
+        left = None if self.deadline is None else self.deadline - time.monotonic()
+        if left is not None and left <= 0:
+            raise TimeoutError("timed out")
+        self.settimeout(left)
+
+    def recv(self, *arguments: Any) -> bytes:
+        self._arm()
+        return super().recv(*arguments)
+
+    def recv_into(self, *arguments: Any, **options: Any) -> int:
+        self._arm()
+        return super().recv_into(*arguments, **options)
+
+    def send(self, data: Any, *flags: Any) -> int:
+        # adbutils takes it for granted that one send writes everything.
+        self._arm()
+        self.sendall(data, *flags)
+        return len(data)
+
+
+class _Connection(adbutils.AdbConnection):  # type: ignore[misc]
+    def __init__(self, opened: socket.socket) -> None:
+        self._opened = opened
+        super().__init__("", 0)
+
+    def _safe_connect(self) -> socket.socket:
+        return self._opened
+
+    def read_until_close(self, encoding: str | None = "utf-8") -> str | bytes:
+        content = b"".join(iter(lambda: self.recv(1 << 16), b""))
+        return content.decode(encoding, errors="replace") if encoding else content
+
+    def close(self) -> None:
+        try:
+            self._opened.shutdown(socket.SHUT_RDWR)  # Wakes a thread that is reading from it.
+        except OSError:
+            pass
+        finally:
+            self._opened.close()
+
+
+class _Client(adbutils.AdbClient):  # type: ignore[misc]
+    def __init__(self, open_socket: OpenSocket) -> None:
+        super().__init__()
+        self._open_socket = open_socket
+        self._version: int | None = None
+
+    def make_connection(self, timeout: float | None = None) -> _Connection:
+        return _Connection(self._open_socket())
+
+    def server_version(self) -> int:
+        if self._version is None:
+            self._version = int(super().server_version())
+        return self._version
+
+
+def client_over(open_socket: OpenSocket) -> adbutils.AdbClient:
+    """An adbutils client whose connections come from `open_socket`. It never starts an adb server."""
+    return _Client(open_socket)
+
+
+@cache
+def server_jar() -> bytes:
+    """The on-device server that ships with uiautomator2."""
+    return (resources.files("uiautomator2") / "assets" / "u2.jar").read_bytes()
+
+
+def launch_server(device: adbutils.AdbDevice, port: int) -> Any:
+    """Start the on-device server. The result has `output`, `pool()` (None while it runs) and `kill()`."""
+    from uiautomator2.core import launch_uiautomator
+
+    class HeldOpen:
+        def shell(self, command: str, stream: bool) -> Any:
+            connection = device.shell(command, stream=stream)
+            connection.conn.deadline = None
+            return connection
+
+    return launch_uiautomator(HeldOpen(), port)
