@@ -35,6 +35,10 @@ class DeviceError(VrskiError):
     code = "device_error"
 
 
+class DeviceTimeout(DeviceError):
+    """The phone stopped answering, so further calls would probably only wait again."""
+
+
 class CassetteMissing(VrskiError):
     code = "cassette_missing"
 

@@ -36,6 +36,10 @@ class Redactor:
         longest_first = sorted(spellings, key=len, reverse=True)
         self._spellings = re.compile("|".join([f"({_MASKS})", *map(_literal, longest_first)]))
 
+    def may_change(self, data: bytes) -> bool:
+        """A quick test that is false only when there is certainly nothing to mask."""
+        return bool(self._secrets or self._patterns) or b"sk-" in data or b"AIza" in data
+
     def knows(self, secret: str) -> bool:
         return secret in self._secrets
 
@@ -96,6 +100,8 @@ def _spellings(secret: str) -> set[str]:
         quote(secret, safe="", errors="replace"),
         quote_plus(secret, errors="replace"),
         html.escape(secret),
+        html.escape(secret, quote=False),
+        html.escape(secret).replace("&#x27;", "'"),
         json.dumps(secret)[1:-1],
         repr(secret)[1:-1],
         secret.replace(" ", "%s"),

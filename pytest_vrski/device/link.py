@@ -12,7 +12,7 @@ from typing import NamedTuple
 import adbutils
 
 from pytest_vrski.device.adb import DeadlineSocket, client_over
-from pytest_vrski.errors import BadInput, DeviceError
+from pytest_vrski.errors import BadInput, DeviceError, DeviceTimeout
 
 _DEFAULT_ADDRESS = ("127.0.0.1", 5037)
 _ADVICE = {
@@ -54,7 +54,7 @@ class Link:
         try:
             yield
         except (TimeoutError, adbutils.AdbTimeout):
-            raise DeviceError(
+            raise DeviceTimeout(
                 f"Timed out after {seconds:g} s while {doing}. Check the cable and that the phone responds; "
                 "if it is only slow, raise the timeout."
             ) from None

@@ -225,6 +225,11 @@ class LiveDevice:
         held = field.value if typing.append else ""
         if held and field.password:
             raise NotActionable("A password field cannot be read, so it cannot be added to. Type all of it.")
+        if held and field.node.get("hint") is None and not typing.secret:
+            # Before Android 8 a hint cannot be told from text, and only a paste adds to the right one.
+            self._send("typing", "setClipboard", None, typing.text)
+            self._send("typing", "pasteClipboard")
+            return
         if held:
             # The dump spells emoji as dots; getText does not.
             held = self._automation.read(self._doing("reading the field"), "getText", selector).value or held

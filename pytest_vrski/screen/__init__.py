@@ -2,7 +2,8 @@
 
 from pytest_vrski.screen.element import Element
 from pytest_vrski.screen.geometry import Bounds, Point
+from pytest_vrski.screen.reader import ScreenReader
 from pytest_vrski.screen.screen import Screen
 from pytest_vrski.screen.selector import Selector
 
-__all__ = ["Bounds", "Element", "Point", "Screen", "Selector"]
+__all__ = ["Bounds", "Element", "Point", "Screen", "ScreenReader", "Selector"]

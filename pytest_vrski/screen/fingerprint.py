@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
-from pytest_vrski.screen.labels import without_clock
+from pytest_vrski.screen.labels import is_clock
 
 if TYPE_CHECKING:
     from pytest_vrski.screen.screen import Screen
@@ -37,6 +37,7 @@ def take_fingerprint(screen: Screen) -> Fingerprint:
         else:
             # A label's width follows its words, so only its height on the page is its place.
             layout.append((element.class_name, element.bounds[1]))
-        words.append(without_clock(f"{element.text}\n{element.content_desc}"))
+        said = f"{element.text}\n{element.content_desc}"
+        words.append("0:00" if ":" in said and is_clock(element.text or element.content_desc) else said)
     layout.append((screen.package, screen.rotation))
     return Fingerprint(layout, words, screen.keyboard is not None)

@@ -36,5 +36,9 @@ def quoted(text: str, limit: int = 80) -> str:
     return '"' + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in cut) + '"'
 
 
+def is_clock(text: str) -> bool:
+    return ":" in text and _CLOCK.fullmatch(text.strip()) is not None
+
+
 def without_clock(text: str) -> str:
     return _CLOCK.sub("0:00", text) if ":" in text else text

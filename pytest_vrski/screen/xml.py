@@ -28,6 +28,10 @@ def to_bytes(dump: bytes | str) -> bytes:
     return dump.encode(errors="replace")
 
 
+def legal_text(text: str) -> str:
+    return _ILLEGAL.sub("\ufffd", text)
+
+
 def read_hierarchy(dump: bytes) -> etree._Element:
     if len(dump) > MAX_BYTES:
         raise ScreenUnreadable(f"The dump has {len(dump):,} bytes; the limit is 20 MB.")
@@ -52,7 +56,7 @@ def _read_repaired(dump: bytes) -> etree._Element:
             raise ScreenUnreadable("The dump is cut off before </hierarchy>. Dump again.")
         said = f"it says {quoted(text.strip(), 120)}" if text.strip() else "it is empty"
         raise ScreenUnreadable(f"This is not a UI dump: {said}. Dump again once the screen is on and idle.")
-    repaired = _ILLEGAL.sub("\ufffd", _CHARACTER_REFERENCES.sub(_legal_references, found[0]))
+    repaired = legal_text(_CHARACTER_REFERENCES.sub(_legal_references, found[0]))
     try:
         return etree.fromstring(repaired.encode(), _PARSER)
     except etree.XMLSyntaxError as error:
@@ -66,4 +70,4 @@ def _legal_references(run: re.Match[str]) -> str:
     codes = [int(code[1:], 16) if code[0] == "x" else int(code) for code in re.findall(r"#(\w+)", run[0])]
     halves = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
     text = halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return "".join(f"&#{ord(character)};" for character in _ILLEGAL.sub("\ufffd", text))
+    return "".join(f"&#{ord(character)};" for character in legal_text(text))

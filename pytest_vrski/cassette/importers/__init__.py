@@ -1,0 +1,23 @@
+"""Cassettes from other people's captures."""
+
+from pathlib import Path
+
+from pytest_vrski.cassette.importers.droidbot import import_droidbot
+from pytest_vrski.cassette.importers.reel import Imported
+from pytest_vrski.cassette.importers.trace import import_trace
+from pytest_vrski.errors import BadInput
+from pytest_vrski.redaction import Redactor
+from pytest_vrski.settings import Screenshots
+
+
+def import_source(source: Path, redactor: Redactor, screenshots: Screenshots = "each") -> Imported:
+    if source.is_file() and source.suffix == ".json":
+        return import_trace(source, redactor, screenshots)
+    if (source / "trace.json").is_file():
+        return import_trace(source / "trace.json", redactor, screenshots)
+    if (source / "states").is_dir() and (source / "events").is_dir():
+        return import_droidbot(source, redactor, screenshots)
+    problem = (
+        "has neither a trace.json nor DroidBot's states/ and events/" if source.exists() else "does not exist"
+    )
+    raise BadInput(f"{source} {problem}. Give a trace folder or a DroidBot output folder.")

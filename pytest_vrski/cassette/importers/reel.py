@@ -1,0 +1,103 @@
+"""What the importers share: reading their files, and laying screens and actions onto a tape."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import msgspec
+
+from pytest_vrski.cassette import pictures
+from pytest_vrski.cassette.model import MAIN_PHONE, MAX_STEPS, Read, Recording
+from pytest_vrski.cassette.tape import Tape
+from pytest_vrski.device import DeviceInfo, actions
+from pytest_vrski.device.intent import note_secret
+from pytest_vrski.errors import BadInput, ScreenUnreadable
+from pytest_vrski.redaction import Redactor
+from pytest_vrski.screen import Screen
+from pytest_vrski.settings import Screenshots
+
+T = TypeVar("T")
+
+_FINGER = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
+
+
+class Imported(NamedTuple):
+    recording: Recording
+    #: What had to be left out, and why.
+    notes: list[str]
+
+
+class Capture(NamedTuple):
+    screen: Screen
+    screenshot: Path | None
+
+
+def read_json(path: Path, shape: type[T]) -> T:
+    try:
+        return msgspec.convert(json.loads(path.read_bytes()), shape, strict=False)
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+    except (ValueError, msgspec.ValidationError, RecursionError) as error:
+        raise BadInput(f"{path} is not valid: {error}. Correct it and import again.") from None
+
+
+def capture(dump: bytes, source: Path, screenshot: Path | None, redactor: Redactor) -> Capture:
+    try:
+        return Capture(Screen.parse(dump, redactor=redactor), screenshot)
+    except ScreenUnreadable as error:
+        raise BadInput(f"{source}: {error}") from None
+
+
+def swipe(direction: actions.Direction, x: int, y: int) -> actions.Swipe:
+    """A swipe of which only the start and the direction are known."""
+    across, down = _FINGER[direction]
+    return actions.Swipe(x, y, x + across, y + down, duration_ms=0)
+
+
+class Reel:
+    def __init__(self, redactor: Redactor, screenshots: Screenshots, task: str = "") -> None:
+        self._tape = Tape(redactor, task)
+        self._screenshots = screenshots
+        self._last: Screen | None = None
+        self._size = (0, 0)
+
+    def add(self, action: actions.Action | None, result: Capture, *, gap: bool = False) -> None:
+        """The screen that an action led to or, with no action, that came next."""
+        tape = self._tape
+        if len(tape.raw.steps) > MAX_STEPS:
+            raise BadInput(f"The source is past the limit of {MAX_STEPS:,} steps. Split it.")
+        step = tape.open_step(
+            MAIN_PHONE, action and note_secret(action, self._last, tape.redactor), self._last
+        )
+        step.gap = gap and self._last is not None
+        if isinstance(action, actions.Type) and step.hit and _holds_only(result.screen, action.text):
+            # What the field seemed to hold was its hint, which stock dumps do not tell from text.
+            step.hit = msgspec.structs.replace(step.hit, label=step.hit.label or step.hit.held, held="")
+        step.timeline.last_frame = frame = tape.frame(result.screen.xml)
+        step.timeline.reads.append(Read("dump", 0, frame))
+        self._last = result.screen
+        roots = [window.root.bounds for window in result.screen.windows]
+        self._grow((max(root.right for root in roots), max(root.bottom for root in roots)))
+        if result.screenshot is not None:
+            try:
+                image = result.screenshot.read_bytes()
+                self._grow(pictures.size_of(image))
+            except OSError:
+                raise BadInput(
+                    f"{result.screenshot} is missing or is not an image. Correct or remove it."
+                ) from None
+            step.timeline.picture = tape.blob(image) if self._screenshots == "each" else None
+
+    def finish(self, notes: list[str]) -> Imported:
+        self._tape.raw.phones[MAIN_PHONE] = DeviceInfo("import", *self._size)
+        return Imported(self._tape.finish(), notes)
+
+    def _grow(self, size: tuple[int, int]) -> None:
+        """No capture states the display's size; it is at least as large as anything that they show."""
+        assert self._last is not None
+        width, height = size[::-1] if self._last.rotation % 2 else size
+        self._size = max(self._size[0], width), max(self._size[1], height)
+
+
+def _holds_only(screen: Screen, text: str) -> bool:
+    return screen.focused_field is not None and screen.focused_field.text == text

@@ -1,0 +1,133 @@
+"""Reading a cassette. It is data from a repository: nothing in it runs, or leads outside its folder."""
+
+import codecs
+import re
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from pytest_vrski.cassette import blobs
+from pytest_vrski.cassette.model import FORMAT, MAX_STEPS, MAX_UNPACKED_BYTES, Header, Packed, Recording, Step
+from pytest_vrski.cassette.save import BLOBS_FOLDER, STEPS_FILE, header_check, line_check
+from pytest_vrski.errors import CassetteCorrupt, CassetteMissing
+
+T = TypeVar("T")
+
+_HEADER = msgspec.json.Decoder(Header)
+_STEP = msgspec.json.Decoder(Step)
+_PACKED = msgspec.msgpack.Decoder(Packed)
+_FORMAT_FIELD = re.compile(rb'"format"\s*:\s*(\d+)')
+
+
+def is_cassette(folder: Path) -> bool:
+    return (folder / STEPS_FILE).is_file()
+
+
+def cassettes_below(folder: Path) -> list[Path]:
+    """The cassette at this path, or all those under it."""
+    if is_cassette(folder):
+        return [folder]
+    found = sorted(steps.parent for steps in folder.rglob(STEPS_FILE))
+    if not found:
+        raise CassetteMissing(
+            f"There is no cassette at or below {folder}. Record one, or run `vrski import`."
+        )
+    return found
+
+
+def load(folder: Path) -> Recording:
+    path = folder / STEPS_FILE
+    if not path.is_file():
+        raise CassetteMissing(f"There is no cassette at {folder}. Record one, or run `vrski import`.")
+    lines = _read(path).removeprefix(codecs.BOM_UTF8).rstrip().split(b"\n")
+    version = _FORMAT_FIELD.search(lines[0])
+    if version and int(version[1][:9]) > FORMAT:
+        raise CassetteCorrupt(
+            f"{path}:1: line 1 says format {version[1].decode()}, and this release reads up to {FORMAT}. "
+            "Upgrade pytest-vrski."
+        )
+    header = _decode(_HEADER, lines[0], path, 1)
+    if max(header.steps, len(lines) - 1) - len(header.phones) > MAX_STEPS:
+        raise _corrupt(path, 1, f"puts the cassette past the limit of {MAX_STEPS:,} steps")
+    steps = [_decode(_STEP, line, path, number) for number, line in enumerate(lines[1:], 2)]
+    if len(steps) != header.steps:
+        problem = "is missing: the file is cut short" if len(steps) < header.steps else "is one too many"
+        raise _corrupt(path, min(len(steps), header.steps) + 2, problem)
+    packed = _unpack(folder / header.dumps, path)
+    checks = [header_check(header, lines[0]), *map(line_check, lines[1:])]
+    if checks != packed.checks or len(packed.tracks) != len(steps):
+        pairs = enumerate(zip(checks, packed.checks, strict=False), 1)
+        number = next((number for number, (found, recorded) in pairs if found != recorded), 1)
+        raise _corrupt(path, number, "has been changed since it was recorded")
+    for number, (step, track) in enumerate(zip(steps, packed.tracks, strict=True), 2):
+        step.track = track
+        if step.phone not in header.phones or not _points_inside(step, len(packed.frames)):
+            raise _corrupt(path, number, "refers to something that the cassette does not hold")
+    if {step.phone for step in steps} != header.phones.keys():
+        raise _corrupt(path, 1, "names a phone that has no steps")
+    return Recording(
+        header.phones, steps, packed.frames, lambda name: _blob(folder, name), header.task, header.inherited
+    )
+
+
+def _corrupt(path: Path, line: int, problem: str) -> CassetteCorrupt:
+    return CassetteCorrupt(f"{path}:{line}: line {line} {problem}. Restore the cassette, or record it again.")
+
+
+def _damaged(path: Path, problem: object) -> CassetteCorrupt:
+    return CassetteCorrupt(f"{path} cannot be read: {problem}. Restore the cassette, or record it again.")
+
+
+def _read(path: Path) -> bytes:
+    try:
+        if path.is_symlink() or not path.is_file():
+            raise _damaged(path, "it is missing, or is a link, which could lead outside the cassette")
+        if path.stat().st_size > MAX_UNPACKED_BYTES:
+            raise _damaged(path, "it is past the limit of 2 GB")
+        return path.read_bytes()
+    except OSError as error:
+        raise _damaged(path, error.strerror) from None
+
+
+def _decode(decoder: msgspec.json.Decoder[T], line: bytes, path: Path, number: int) -> T:
+    try:
+        return decoder.decode(line)
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+        conflict = line.startswith((b"<<<<<<<", b"=======", b">>>>>>>"))
+        raise _corrupt(
+            path, number, "is a merge conflict marker" if conflict else f"is damaged ({error})"
+        ) from None
+
+
+def _unpack(path: Path, named_in: Path) -> Packed:
+    try:
+        return _PACKED.decode(blobs.unpack(_read(path)))
+    except (ValueError, msgspec.DecodeError) as error:
+        raise _corrupt(named_in, 1, f"names {path.name}, which cannot be read: {error}") from None
+
+
+def _points_inside(step: Step, frames: int) -> bool:
+    limits = {"dump": frames, "query": len(step.queries)}
+    for read in step.timeline.reads:
+        if read.kind == "screenshot":
+            fits = isinstance(read.what, str)
+        else:
+            fits = isinstance(read.what, int) and read.what < limits[read.kind]
+        if not fits and (read.error is None or read.kind == "query"):
+            return False
+    return step.timeline.last_frame is None or step.timeline.last_frame < frames
+
+
+def _blob(folder: Path, name: str) -> bytes:
+    path = folder / BLOBS_FOLDER / name
+    if path.parent.is_symlink():
+        raise _damaged(path.parent, "it is a link, which could lead outside the cassette")
+    content = _read(path)
+    try:
+        content = blobs.unpack(content) if name.endswith(".zst") else content
+    except ValueError as error:
+        raise _damaged(path, error) from None
+    if blobs.name_of(content) != name:
+        raise _damaged(path, "its content does not match its name")
+    return content

@@ -1,0 +1,191 @@
+"""Strict replay: the recorded actions, in order, and nothing else."""
+
+import threading
+from collections import Counter
+from functools import partial
+from typing import NoReturn
+
+from pytest_vrski.cassette import pictures
+from pytest_vrski.cassette.compare import Deed, same_deed, same_value
+from pytest_vrski.cassette.model import SELF_CHANGE_MS, Read, Recording, Step
+from pytest_vrski.cassette.tape import stored
+from pytest_vrski.device import Reply, SimulatedClock
+from pytest_vrski.device.actions import Action
+from pytest_vrski.device.intent import in_words, note_secret
+from pytest_vrski.device.queries import Query, Remember
+from pytest_vrski.errors import CassetteMismatch
+from pytest_vrski.redaction import Redactor
+from pytest_vrski.screen import ScreenReader
+
+
+class Replay:
+    """One playing of a recording. It keeps the first mismatch, so that swallowing the error does not help."""
+
+    def __init__(self, recording: Recording, redactor: Redactor, name: str, remedy: str) -> None:
+        self.recording = recording
+        self.redactor = redactor
+        self.mismatch: CassetteMismatch | None = None
+        self._name = name
+        self._remedy = remedy
+        self._players: dict[str, Player] = {}
+
+    def player(self, phone: str, reader: ScreenReader) -> "Player":
+        if phone not in self.recording.phones:
+            self.fail(phone, 0, f"the phones {', '.join(self.recording.phones)}", f"a phone called {phone}")
+        if phone not in self._players:
+            self._players[phone] = Player(self, phone, reader)
+        return self._players[phone]
+
+    def check_complete(self, *, teardown_to_come: bool = False) -> None:
+        """Raise if anything went wrong, or if a recorded action was left out."""
+        self.check()
+        for phone in self.recording.phones:
+            (self._players.get(phone) or Player(self, phone, ScreenReader())).check_complete(teardown_to_come)
+
+    def check(self) -> None:
+        if self.mismatch is not None:
+            raise self.mismatch
+
+    def fail(self, phone: str, step: int, recorded: str, tried: str) -> NoReturn:
+        where = f"step {step}" + (f" on phone {phone}" if len(self.recording.phones) > 1 else "")
+        message = (
+            f"The test differs from its cassette at {where}.\n  recorded: {recorded}\n  tried:    {tried}"
+        )
+        self.mismatch = self.mismatch or CassetteMismatch(
+            f"{self.redactor(message)}\n  cassette: {self._name}\nIf that is meant, record again: {self._remedy}"
+        )
+        raise self.mismatch
+
+
+class Player:
+    def __init__(self, replay: Replay, phone: str, reader: ScreenReader) -> None:
+        self.info = replay.recording.phones[phone]
+        self.clock = SimulatedClock()
+        self._replay = replay
+        self._recording = replay.recording
+        self._steps = replay.recording.steps_of(phone)
+        self._parse = partial(reader.read_if_legible, size=self.info.size)
+        self._lock = threading.RLock()
+        self._enter(0)
+
+    def dump(self) -> bytes:
+        with self._lock:
+            self._replay.check()
+            upcoming = self._steps[self._position + 1 : self._position + 2]
+            waited = self.clock.milliseconds - self._start >= SELF_CHANGE_MS
+            if waited and upcoming and upcoming[0].action is None:
+                self._enter(self._position + 1)
+            last = self._recording.last_frame(self._step)
+            if self._served["dump"] >= len(self._dumps) and last is not None:
+                self._frame = last
+                return last
+            read = self._next("dump", self._dumps) or self._unrecorded("reading the screen")
+            assert isinstance(read.what, int)
+            frame = self._recording.frames[read.what]
+            # The recorder looks again before an action if the test's last look is stale.
+            self._frame = frame if self._served["dump"] < len(self._dumps) else last
+            return frame
+
+    def screenshot(self) -> bytes:
+        with self._lock:
+            self._replay.check()
+            track = self._step.timeline
+            if read := self._next("screenshot", [read for read in track.reads if read.kind == "screenshot"]):
+                return self._recording.blob(str(read.what))
+            if track.picture is None:
+                self._unrecorded("a screenshot")
+            return pictures.enlarged(self._recording.blob(track.picture), self.info.size)
+
+    def query(self, query: Query) -> Reply:
+        with self._lock:
+            self._replay.check()
+            if isinstance(query, Remember):
+                return self._remembered(Remember(query.name))
+            known = self._step.queries
+            same = {index for index, asked in enumerate(known) if asked.query == query} or {
+                index
+                for index, asked in enumerate(known)
+                if same_value(asked.query, query, self._replay.redactor)
+            }
+            reads = [read for read in self._step.timeline.reads if read.kind == "query" and read.what in same]
+            read = self._next(min(same, default=0), reads) or self._unrecorded(
+                f"asking for {in_words(query)}"
+            )
+            assert isinstance(read.what, int)
+            return self._recording.reply(known[read.what].answer)
+
+    def act(self, action: Action) -> Reply:
+        with self._lock:
+            self._replay.check()
+            position = self._next_action()
+            if position is not None and position > self._position + 1:
+                self._enter(position - 1)
+            redactor = self._replay.redactor
+            tried = Deed(
+                stored(note_secret(action, self._parse(self._frame), redactor)), self._frame, self._parse
+            )
+            if position is None:
+                self._fail(len(self._steps), "nothing more: the cassette is used up", tried.in_words())
+            step, recorded = self._steps[position], self._deed(position)
+            if not same_deed(recorded, tried, step, redactor):
+                self._fail(position, recorded.in_words(), tried.in_words())
+            self.clock.milliseconds += step.timeline.took
+            self._enter(position)
+            return self._recording.reply(step.answer)
+
+    def close(self) -> None:
+        pass
+
+    def check_complete(self, teardown_to_come: bool) -> None:
+        position = self._next_action()
+        if position is not None and not (teardown_to_come and self._steps[position].teardown):
+            self._fail(position, self._deed(position).in_words(), "nothing: the test ended before it")
+
+    @property
+    def _step(self) -> Step:
+        return self._steps[self._position]
+
+    def _enter(self, position: int) -> None:
+        self._position = position
+        self._start = self.clock.milliseconds
+        self._served: Counter[object] = Counter()
+        self._dumps = [read for read in self._step.timeline.reads if read.kind == "dump"]
+        self._frame = self._recording.last_frame(self._step)
+
+    def _next_action(self) -> int | None:
+        later = range(self._position + 1, len(self._steps))
+        return next((position for position in later if self._steps[position].action is not None), None)
+
+    def _deed(self, position: int) -> Deed:
+        action = self._steps[position].action
+        assert action is not None
+        return Deed(action, self._recording.last_frame(self._steps[position - 1]), self._parse)
+
+    def _next(self, series: object, reads: list[Read]) -> Read | None:
+        """The nth read of a series gets the nth recorded one and sets the clock; the last one repeats."""
+        if not reads:
+            return None
+        read = reads[min(self._served[series], len(reads) - 1)]
+        self._served[series] += 1
+        self.clock.milliseconds = max(self.clock.milliseconds, self._start + read.at)
+        if read.error is not None:
+            raise read.error.rebuilt()
+        return read
+
+    def _remembered(self, query: Remember) -> Reply:
+        """A remembered value belongs to the whole run, wherever it is asked for."""
+        for step in self._steps:
+            for asked in step.queries:
+                if asked.query == query:
+                    return self._recording.reply(asked.answer)
+        self._unrecorded(in_words(query))
+
+    def _unrecorded(self, tried: str) -> NoReturn:
+        asked = [in_words(asked.query) for asked in self._step.queries[:5]]
+        recorded = "no such read in this step" + (
+            f", only {', '.join(dict.fromkeys(asked))}" if asked else ""
+        )
+        self._fail(self._position, recorded, tried)
+
+    def _fail(self, position: int, recorded: str, tried: str) -> NoReturn:
+        self._replay.fail(self._step.phone, position, recorded, tried)

@@ -1,0 +1,129 @@
+"""The last pass over a recording: secrets out of every text and picture, and step pictures made small."""
+
+import re
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cache
+from typing import Literal
+
+import msgspec
+
+from pytest_vrski.cassette import blobs, pictures, rewrite
+from pytest_vrski.cassette.model import Answer, Asked, Pushed, Recording, Step
+from pytest_vrski.device import actions
+from pytest_vrski.redaction import SECRET, Redactor
+from pytest_vrski.screen import Bounds, ScreenReader
+
+# A password field shows the last character typed for a moment.
+_PEEKING_PASSWORD = re.compile(r"(?<=•)[^•]\Z")
+_ENCODERS = 4
+
+# A blob's name, what it is, and what to black out in it.
+_Job = tuple[str, Literal["picture", "screenshot", "file"], tuple[Bounds, ...]]
+
+
+def clean_dump(dump: bytes, redactor: Redactor) -> bytes:
+    if not redactor.may_change(dump):
+        return dump
+    return rewrite.in_dump(dump, lambda text: _PEEKING_PASSWORD.sub("•", redactor(text)))
+
+
+def secret_boxes(raw: bytes, clean: bytes, size: tuple[int, int]) -> list[Bounds]:
+    """Where a screen shows what redaction took out of its dump."""
+    reader = ScreenReader()
+    before, after = (
+        (None, None) if raw == clean else (reader.read_if_legible(dump, size) for dump in (raw, clean))
+    )
+    if before is None or after is None:
+        return []
+    pairs = zip(before.nodes, after.nodes, strict=True)
+    changed = [a for a, b in pairs if (a.text, a.content_desc, a.hint) != (b.text, b.content_desc, b.hint)]
+    boxes = [element.shown for element in changed if element.shown]
+    if before.keyboard is not None and any(element.editable and element.focused for element in changed):
+        boxes.append(before.keyboard.region)  # Its suggestions echo the field.
+    return boxes
+
+
+def scrub(raw: Recording, redactor: Redactor, pushes: Mapping[str, bytes]) -> Recording:
+    frames = [clean_dump(frame, redactor) for frame in raw.frames]
+    boxes_in = cache(lambda frame, size: secret_boxes(raw.frames[frame], frames[frame], size))
+
+    def boxes_of(step: Step) -> tuple[Bounds, ...]:
+        # A screenshot and a dump are never of quite the same moment, so every frame of the step counts.
+        seen = {read.what for read in step.timeline.reads if read.kind == "dump"} | {step.timeline.last_frame}
+        size = raw.phones[step.phone].size
+        return tuple({box: None for frame in seen if frame is not None for box in boxes_in(frame, size)})
+
+    def process(job: _Job) -> bytes | None:
+        name, kind, boxes = job
+        content = raw.blob(name)
+        if kind == "file" and not _is_screenshot(content, raw):
+            return rewrite.in_bytes(content, redactor) if redactor.may_change(content) else content
+        try:
+            return (pictures.shrunk if kind == "picture" else pictures.blacked_out)(content, boxes)
+        except OSError:
+            return None if kind == "picture" else b""  # Not an image after all, so it cannot be blacked out.
+
+    jobs = [_jobs(step, boxes_of) for step in raw.steps]
+    distinct = list({job: None for of_step in jobs for job in of_step})
+    with ThreadPoolExecutor(_ENCODERS) as pool:
+        done = dict(zip(distinct, pool.map(process, distinct), strict=True))
+    names = {job: blobs.name_of(content) for job, content in done.items() if content is not None}
+    contents = {name: done[job] or b"" for job, name in names.items()}
+    steps = [
+        _renamed(_clean_step(step, redactor, pushes), {job[:2]: names.get(job) for job in of_step})
+        for step, of_step in zip(raw.steps, jobs, strict=True)
+    ]
+    task, inherited = redactor(raw.task), rewrite.in_value(raw.inherited, redactor)
+    return replace(raw, steps=steps, frames=frames, blob=contents.__getitem__, task=task, inherited=inherited)
+
+
+def _jobs(step: Step, boxes_of: Callable[[Step], tuple[Bounds, ...]]) -> list[_Job]:
+    track = step.timeline
+    named: list[tuple[object, Literal["picture", "screenshot", "file"]]] = [(track.picture, "picture")]
+    named += [(read.what, "screenshot") for read in track.reads if read.kind == "screenshot"]
+    named += [(answer.file, "file") for answer in (step.answer, *(asked.answer for asked in step.queries))]
+    return [(name, kind, boxes_of(step)) for name, kind in named if isinstance(name, str)]
+
+
+def _is_screenshot(content: bytes, recording: Recording) -> bool:
+    """`screencap` and `pull` bring screenshots by other routes."""
+    if blobs.image_suffix(content) is None:
+        return False
+    try:
+        return any(
+            sorted(pictures.size_of(content)) == sorted(info.size) for info in recording.phones.values()
+        )
+    except OSError:
+        return False
+
+
+def _clean_step(step: Step, redactor: Redactor, pushes: Mapping[str, bytes]) -> Step:
+    """A deep copy."""
+    clean = rewrite.in_value(step, redactor)
+    action = step.action
+    if isinstance(action, actions.Type) and action.secret:
+        clean.action = msgspec.structs.replace(action, text=SECRET)
+    elif isinstance(action, Pushed) and action.content.startswith("sha256:"):
+        # The hash of a file that holds a secret would let the secret be guessed.
+        content = pushes[action.content]
+        holds_secret = redactor.may_change(content) and rewrite.in_bytes(content, redactor) != content
+        clean.action = Pushed(redactor(action.path), SECRET if holds_secret else action.content)
+    return clean
+
+
+def _renamed(step: Step, names: Mapping[tuple[str, str], str | None]) -> Step:
+    change = msgspec.structs.replace
+
+    def refiled(answer: Answer) -> Answer:
+        return change(answer, file=names[answer.file, "file"]) if answer.file else answer
+
+    track = step.timeline
+    track.picture = track.picture and names[track.picture, "picture"]
+    track.reads = [
+        change(r, what=names[r.what, "screenshot"]) if isinstance(r.what, str) else r for r in track.reads
+    ]
+    step.answer = refiled(step.answer)
+    step.queries = [Asked(asked.query, refiled(asked.answer)) for asked in step.queries]
+    return step

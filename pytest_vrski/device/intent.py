@@ -1,0 +1,58 @@
+"""What an action means on the screen that it meets, in words for errors, reviews and the audit log."""
+
+import json
+
+import msgspec
+
+from pytest_vrski.device import actions
+from pytest_vrski.device.commands import meaning
+from pytest_vrski.redaction import SECRET, Redactor
+from pytest_vrski.screen import Element, Screen
+from pytest_vrski.screen.labels import quoted
+
+
+def element_met(action: object, screen: Screen | None) -> Element | None:
+    """The element that a touch or drag lands on, or the field that text goes into."""
+    if screen is None:
+        return None
+    if isinstance(action, actions.Touch) or (isinstance(action, actions.Swipe) and action.drag):
+        return screen.element_at(action.x, action.y)
+    return screen.focused_field if isinstance(action, actions.Type) else None
+
+
+def note_secret(action: actions.Action, screen: Screen | None, redactor: Redactor) -> actions.Action:
+    """Tell the redactor of text that is secret or bound for a password field, and mark it as such."""
+    typing = meaning(action)
+    if not isinstance(typing, actions.Type):
+        return action
+    field = element_met(typing, screen)
+    if not (typing.secret or (field is not None and field.password and typing.text)):
+        return action
+    redactor.add(typing.text)
+    return msgspec.structs.replace(typing, secret=True) if typing is action else action
+
+
+def in_words(action: msgspec.Struct, target: str = "") -> str:
+    """`target` describes the element met, if one was."""
+    match action:
+        case actions.Touch(x, y, hold_ms, count):
+            verb = f"long press ({hold_ms} ms)" if hold_ms else "double tap" if count > 1 else "tap"
+            return f"{verb} {target}" if target else f"{verb} at ({x}, {y})"
+        case actions.Swipe(x, y, to_x, to_y, duration, drag):
+            if not duration:
+                return f"swipe {action.direction}"
+            what = f"drag {target}".strip() if drag else f"swipe {action.direction}"
+            return f"{what} from ({x}, {y}) to ({to_x}, {to_y}) in {duration} ms"
+        case actions.Type(text, append, secret):
+            said = SECRET if secret else quoted(text, 200)
+            return f"{'add' if append else 'type'} {said}" + (f" into {target}" if target else "")
+        case actions.Key(key):
+            return f"press {key}"
+    kind = str(type(action).__struct_config__.tag).replace("_", " ")
+    return " ".join([kind, *(_field_in_words(value) for value in msgspec.structs.astuple(action) if value)])
+
+
+def _field_in_words(value: object) -> str:
+    if isinstance(value, bytes):
+        return f"({len(value):,} bytes)"
+    return quoted(value, 200) if isinstance(value, str) else json.dumps(value, ensure_ascii=False)[:200]

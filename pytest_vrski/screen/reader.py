@@ -1,0 +1,24 @@
+"""One parse of each dump, shared by everything that stands between a session and its phone."""
+
+from functools import lru_cache
+
+from pytest_vrski.errors import ScreenUnreadable
+from pytest_vrski.redaction import Redactor
+from pytest_vrski.screen.screen import Screen
+
+_SCREENS_KEPT = 8
+
+
+class ScreenReader:
+    def __init__(self, redactor: Redactor | None = None) -> None:
+        self.redactor = masks = redactor or Redactor()
+        self._parse = lru_cache(_SCREENS_KEPT)(lambda xml, size: Screen(xml, size, masks))
+
+    def read(self, xml: bytes, size: tuple[int, int]) -> Screen:
+        return self._parse(xml, size)
+
+    def read_if_legible(self, xml: bytes | None, size: tuple[int, int]) -> Screen | None:
+        try:
+            return None if xml is None else self._parse(xml, size)
+        except ScreenUnreadable:
+            return None
