@@ -1,0 +1,202 @@
+"""What pressing a control, sliding over one or submitting a field would do."""
+
+from pytest_vrski.device.actions import Swipe
+from pytest_vrski.gate.judge_words import Category, Concern, at_stake, commanded, is_price_tag, payment_review
+from pytest_vrski.screen import Bounds, Element, Screen, phrases
+from pytest_vrski.screen.dialogs import find_dialog
+from pytest_vrski.screen.labels import quoted
+from pytest_vrski.screen.phrases import MONEY, id_words, length, plain, says
+from pytest_vrski.screen.walls import field_kind
+
+_POSITIVE_BUTTON = "android:id/button1"
+_LONGEST_CAPTION = 3
+_LONGEST_CHOICE = 6
+
+
+def judge_press(element: Element) -> Concern | None:
+    if element.editable:
+        return None
+    said = list(
+        dict.fromkeys(s for part in element.parts for s in (part.text, part.content_desc) if s.strip())
+    )
+    name = quoted(element.label) if element.label else f"#{element.short_id}"
+    if _is_setting(element):
+        # A tick box waits for a button; only a standing order acts by itself.
+        standing: tuple[Category, ...] = ("spend", "destructive")
+        found = next((c for c in standing if says(f"{c}.standing", element.label)), None)
+        return Concern(found, f"{name} keeps acting by itself") if found and not element.checked else None
+    if category := _by_label(element, said):
+        if category == "send" and element.class_role == "button" and payment_review(_context(element)[0]):
+            category = "spend"
+        return Concern(category, f"the control says {name}")
+    if _sells(element, said):
+        return Concern("spend", f"{name} is a price")
+    if _declines(element.label):
+        return None
+    if category := _by_id(element):
+        return Concern(category, f"the control's id is {quoted(element.short_id)}")
+    return _by_context(element, name)
+
+
+def judge_enter(screen: Screen) -> Concern | None:
+    field = screen.focused_field
+    if field is None:
+        return judge_focused(screen)
+    kind = field_kind(field)
+    if kind == "search":
+        return None
+    if kind == "message":
+        return Concern("send", "Enter in a message box sends the message")
+    texts, in_dialog = _context(field)
+    if found := at_stake(texts, in_dialog=in_dialog):
+        return Concern(found[0], f"Enter confirms {quoted(found[1])}")
+    if kind == "unknown" or says("field.amount", field.hint):
+        for control in screen.controls:
+            beside = (
+                control.window is field.window and control.bounds.gap(field.bounds)[1] < field.bounds.height
+            )
+            concern = judge_press(control) if beside else None
+            if concern and concern.category != "destructive":
+                return Concern(concern.category, f"Enter may press {control.describe()}")
+    return None
+
+
+def judge_focused(screen: Screen) -> Concern | None:
+    focused = (e for e in screen.app_nodes if e.focused and not e.is_backdrop)
+    return next(filter(None, (judge_press(element.target) for element in focused)), None)
+
+
+def judge_slide(swipe: Swipe, screen: Screen) -> Concern | None:
+    """The handle of "slide to pay" seldom has a label, so this reads the track that it moves along."""
+    (left, right), (top, bottom) = sorted((swipe.x, swipe.to_x)), sorted((swipe.y, swipe.to_y))
+    path = Bounds(left, top, right + 1, bottom + 1)
+    sideways = swipe.direction in ("left", "right")
+    for view in screen.app_nodes:
+        on_track = view.shown and (
+            view.shown.overlap(path) if sideways else view.shown.contains(swipe.x, swipe.y)
+        )
+        words = view.own_label or id_words(view.short_id)
+        if not on_track or not (says("slide", words) or (sideways and view.class_role == "slider")):
+            continue
+        if category := commanded(words, on_button=True):
+            return Concern(category, f"the slider says {quoted(words)}")
+        if says("slide", words) and _confirms(words) and (concern := _confirmed(view, quoted(words))):
+            return concern
+    return None
+
+
+def _is_setting(element: Element) -> bool:
+    toggle = element.toggle
+    if toggle is None or "ToggleButton" in toggle.class_name:
+        return False
+    return toggle.class_role in ("switch", "checkbox", "radio")
+
+
+def _by_label(element: Element, said: list[str]) -> Category | None:
+    on_button = element.class_role == "button"
+    titled = False
+    for text in said:
+        words = plain(text)
+        own = text in (element.text, element.content_desc)
+        # Under a row's title comes its content, such as a message. Only a brief caption there commands.
+        if own or not titled or (length(words) <= _LONGEST_CAPTION and _is_caption(text, said)):
+            if not element.touchable and text.rstrip().endswith((".", "。")) and not text.endswith(".."):
+                continue
+            if category := commanded(text, on_button=on_button):
+                return category
+        titled = titled or (length(words) > 0 and MONEY not in words)
+    if not element.text and not any(part.text for part in element.parts):
+        return _pictured(plain(element.label))
+    return None
+
+
+def _is_caption(text: str, said: list[str]) -> bool:
+    return length(plain(text)) == 1 or any(MONEY in plain(other) for other in said) or says("urging", text)
+
+
+def _pictured(words: str) -> Category | None:
+    """An icon is named after its picture: a bin deletes, while a row called "Bin" is a folder."""
+    categories: tuple[Category, ...] = ("destructive", "spend", "send")
+    return next((c for c in categories if phrases.find(f"{c}.icon", words)), None)
+
+
+def _sells(element: Element, said: list[str]) -> bool:
+    if not element.touchable or not is_price_tag(element.label):
+        return False
+    if element.class_role == "button":
+        return True
+    # A product's row or a link on its price opens a page; a bare price or a pack of coins buys.
+    bare = length(plain(element.label)) == 0
+    return (bare and not element.in_webview) or any(says("spend.goods", text) for text in said)
+
+
+def _declines(label: str) -> bool:
+    refusals = ("button.decline", "button.later", "button.close", "button.aside")
+    return any(says(name, label) for name in refusals) and not says("button.insist", label)
+
+
+def _confirms(label: str) -> bool:
+    words = plain(label)
+    clauses = phrases.replace("lead_in", words, "\n").replace("\n ", "\n").replace(" \n", "\n")
+    names = ("button.confirm", "button.insist", "button.submit", "button.acknowledge", "button.allow")
+    return length(words) <= _LONGEST_CHOICE and any(phrases.find(n, f"{words}\n{clauses}") for n in names)
+
+
+def _by_id(element: Element) -> Category | None:
+    """Ids are English in every locale, so they also speak for a button in a language with no word list."""
+    words = plain(element.label)
+    if length(words):
+        known = phrases.meant(words) != words or phrases.find("browsing", words)
+        if known or element.class_role != "button" or length(words) > _LONGEST_CAPTION:
+            return None
+    elif words or element.is_backdrop:
+        return None
+    for part in element.parts:
+        named = id_words(part.short_id)
+        if category := commanded(named, on_button=True) or (None if words else _pictured(named)):
+            return category
+    return None
+
+
+def _by_context(element: Element, name: str) -> Concern | None:
+    label = element.label or id_words(element.short_id)
+    if _confirms(label) or element.element_id == _POSITIVE_BUTTON:
+        concern = _confirmed(element, name)
+        if concern is None and says("button.submit", label) and not _only_signs_in(element.screen):
+            return Concern("send", f"{name} sends a form")
+        return concern
+    # In a dialog, whatever does not decline agrees: "Just for me", or a tick with no label.
+    dialog = find_dialog(element.screen)
+    if dialog is not None and element in dialog.buttons and not _declines(label):
+        return (
+            _confirmed(element, name) if phrases.asks(dialog.words) or says("warning", dialog.words) else None
+        )
+    return None
+
+
+def _confirmed(element: Element, name: str) -> Concern | None:
+    texts, in_dialog = _context(element)
+    found = at_stake(texts, in_dialog=in_dialog)
+    return Concern(found[0], f"{name} confirms {quoted(found[1])}") if found else None
+
+
+def _only_signs_in(screen: Screen) -> bool:
+    kinds = {field_kind(view) for view in screen.elements if view.editable}
+    return bool(kinds & {"search", "code", "password"}) and not kinds & {"message", "unknown"}
+
+
+def _context(element: Element) -> tuple[list[str], bool]:
+    """What is said around a control, and whether that is a dialog."""
+    dialog = find_dialog(element.screen)
+    in_dialog = dialog is not None and dialog.root.holds(element)
+    root = dialog.root if dialog and in_dialog else element.window.root
+    views = [view for view in element.screen.elements if root.holds(view) and view.target is not element]
+    prose = [view.own_label for view in views if not view.target.touchable or view.short_id == "message"]
+    # Rows and fields hold the figures of a review page. Other buttons are other choices.
+    details = [
+        f"{view.hint}: {view.value}" if view.editable else view.own_label
+        for view in views
+        if view.target.touchable and view.target.class_role != "button"
+    ]
+    figures = [text for text in details if MONEY in plain(text) or says("spend.review", text)]
+    return [text for text in (*prose, *figures) if text], in_dialog
