@@ -51,6 +51,29 @@ class CassetteCorrupt(VrskiError):
     code = "cassette_corrupt"
 
 
+class AppCrashed(VrskiError):
+    code = "app_crashed"
+
+
+class ActionBlocked(VrskiError):
+    code = "action_blocked"
+
+    def __init__(self, message: str, reason: str = "") -> None:
+        super().__init__(message)
+        #: "paused", "blocked_label", "rate_cap" or "denied".
+        self.reason = reason
+
+
+class ApprovalRequired(VrskiError):
+    code = "approval_required"
+
+    def __init__(self, message: str, pending_id: str = "", what: str = "", category: str = "") -> None:
+        super().__init__(message)
+        self.pending_id = pending_id
+        self.what = what
+        self.category = category
+
+
 class ExpectationFailed(VrskiError, AssertionError):
     code = "expectation_failed"
 

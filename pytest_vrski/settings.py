@@ -30,7 +30,7 @@ def check_seconds(name: str, seconds: object) -> float:
 
 
 def state_dir() -> Path:
-    """Where this user's leases live."""
+    """Where this user's leases, pauses, approvals and audit logs live."""
     if chosen := os.environ.get("VRSKI_STATE_DIR"):
         return Path(chosen)
     from platformdirs import user_state_path

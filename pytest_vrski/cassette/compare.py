@@ -7,7 +7,7 @@ import msgspec
 
 from pytest_vrski.cassette.model import Step, StoredAction
 from pytest_vrski.device import actions
-from pytest_vrski.device.intent import element_met, in_words
+from pytest_vrski.device.intent import element_met, in_words, name_of
 from pytest_vrski.redaction import Redactor
 from pytest_vrski.screen import Element, Screen
 
@@ -31,7 +31,7 @@ class Deed(NamedTuple):
         if element is None:
             return in_words(self.action)
         point = self.action if isinstance(self.action, actions.Touch) and _is_surface(element) else None
-        return in_words(self.action, element.describe() + (f", at ({point.x}, {point.y})" if point else ""))
+        return in_words(self.action, name_of(element) + (f", at ({point.x}, {point.y})" if point else ""))
 
 
 def same_deed(recorded: Deed, tried: Deed, step: Step, redactor: Redactor) -> bool:
@@ -65,9 +65,7 @@ def same_value(recorded: Any, tried: Any, redactor: Redactor) -> bool:
     if isinstance(recorded, str) and isinstance(tried, str):
         return redactor.could_be(recorded, tried)
     if isinstance(recorded, dict) and isinstance(tried, dict):
-        return recorded.keys() == tried.keys() and all(
-            same_value(v, tried[k], redactor) for k, v in recorded.items()
-        )
+        return recorded.keys() == tried.keys() and all(same_value(v, tried[k], redactor) for k, v in recorded.items())
     if isinstance(recorded, list | tuple) and isinstance(tried, list | tuple):
         pairs = zip(recorded, tried, strict=False)
         return len(recorded) == len(tried) and all(same_value(a, b, redactor) for a, b in pairs)

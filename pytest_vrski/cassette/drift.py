@@ -25,9 +25,7 @@ def drift(old: Recording, new: Recording) -> list[str]:
             if changes:
                 more = len(changes) - _CHANGES_PER_STEP
                 where = f"step {now.step}" + (f" on phone {phone}" if len(new.phones) > 1 else "")
-                lines.append(
-                    f"{where}: {'; '.join(changes[:_CHANGES_PER_STEP])}" + f"; and {more} more" * (more > 0)
-                )
+                lines.append(f"{where}: {'; '.join(changes[:_CHANGES_PER_STEP])}" + f"; and {more} more" * (more > 0))
     return lines
 
 

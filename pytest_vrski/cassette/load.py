@@ -30,9 +30,7 @@ def cassettes_below(folder: Path) -> list[Path]:
         return [folder]
     found = sorted(steps.parent for steps in folder.rglob(STEPS_FILE))
     if not found:
-        raise CassetteMissing(
-            f"There is no cassette at or below {folder}. Record one, or run `vrski import`."
-        )
+        raise CassetteMissing(f"There is no cassette at or below {folder}. Record one, or run `vrski import`.")
     return found
 
 
@@ -95,9 +93,7 @@ def _decode(decoder: msgspec.json.Decoder[T], line: bytes, path: Path, number: i
         return decoder.decode(line)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         conflict = line.startswith((b"<<<<<<<", b"=======", b">>>>>>>"))
-        raise _corrupt(
-            path, number, "is a merge conflict marker" if conflict else f"is damaged ({error})"
-        ) from None
+        raise _corrupt(path, number, "is a merge conflict marker" if conflict else f"is damaged ({error})") from None
 
 
 def _unpack(path: Path, named_in: Path) -> Packed:

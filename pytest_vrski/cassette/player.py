@@ -2,6 +2,7 @@
 
 import threading
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from typing import NoReturn
 
@@ -12,10 +13,12 @@ from pytest_vrski.cassette.tape import stored
 from pytest_vrski.device import Reply, SimulatedClock
 from pytest_vrski.device.actions import Action
 from pytest_vrski.device.intent import in_words, note_secret
-from pytest_vrski.device.queries import Query, Remember
+from pytest_vrski.device.queries import Logcat, Query, Remember
 from pytest_vrski.errors import CassetteMismatch
 from pytest_vrski.redaction import Redactor
 from pytest_vrski.screen import ScreenReader
+
+_NO_SUCH_READ = "no such read in this step"
 
 
 class Replay:
@@ -42,19 +45,25 @@ class Replay:
         for phone in self.recording.phones:
             (self._players.get(phone) or Player(self, phone, ScreenReader())).check_complete(teardown_to_come)
 
+    def so_far(self) -> Recording:
+        """The part that has been played."""
+        reached = {phone: player.position for phone, player in self._players.items()}
+        return replace(self.recording, steps=[s for s in self.recording.steps if s.step <= reached.get(s.phone, 0)])
+
     def check(self) -> None:
         if self.mismatch is not None:
             raise self.mismatch
 
     def fail(self, phone: str, step: int, recorded: str, tried: str) -> NoReturn:
-        where = f"step {step}" + (f" on phone {phone}" if len(self.recording.phones) > 1 else "")
-        message = (
-            f"The test differs from its cassette at {where}.\n  recorded: {recorded}\n  tried:    {tried}"
-        )
-        self.mismatch = self.mismatch or CassetteMismatch(
-            f"{self.redactor(message)}\n  cassette: {self._name}\nIf that is meant, record again: {self._remedy}"
-        )
+        self.mismatch = self.mismatch or self.describe(phone, step, recorded, tried)
         raise self.mismatch
+
+    def describe(self, phone: str, step: int, recorded: str, tried: str) -> CassetteMismatch:
+        where = f"step {step}" + (f" on phone {phone}" if len(self.recording.phones) > 1 else "")
+        return CassetteMismatch(
+            self.redactor(f"At {where} the test tried: {tried}\nbut its cassette has: {recorded}")
+            + f"\nCassette: {self._name}\nIf the change is meant, record again: {self._remedy}"
+        )
 
 
 class Player:
@@ -66,15 +75,16 @@ class Player:
         self._steps = replay.recording.steps_of(phone)
         self._parse = partial(reader.read_if_legible, size=self.info.size)
         self._lock = threading.RLock()
+        self._frame: bytes | None = None
         self._enter(0)
 
     def dump(self) -> bytes:
         with self._lock:
             self._replay.check()
-            upcoming = self._steps[self._position + 1 : self._position + 2]
+            upcoming = self._steps[self.position + 1 : self.position + 2]
             waited = self.clock.milliseconds - self._start >= SELF_CHANGE_MS
             if waited and upcoming and upcoming[0].action is None:
-                self._enter(self._position + 1)
+                self._enter(self.position + 1)
             last = self._recording.last_frame(self._step)
             if self._served["dump"] >= len(self._dumps) and last is not None:
                 self._frame = last
@@ -93,7 +103,7 @@ class Player:
             if read := self._next("screenshot", [read for read in track.reads if read.kind == "screenshot"]):
                 return self._recording.blob(str(read.what))
             if track.picture is None:
-                self._unrecorded("a screenshot")
+                raise self._optional("a screenshot")
             return pictures.enlarged(self._recording.blob(track.picture), self.info.size)
 
     def query(self, query: Query) -> Reply:
@@ -102,15 +112,13 @@ class Player:
             if isinstance(query, Remember):
                 return self._remembered(Remember(query.name))
             known = self._step.queries
+            if isinstance(query, Logcat) and not any(asked.query == query for asked in known):
+                raise self._optional("the log")
             same = {index for index, asked in enumerate(known) if asked.query == query} or {
-                index
-                for index, asked in enumerate(known)
-                if same_value(asked.query, query, self._replay.redactor)
+                index for index, asked in enumerate(known) if same_value(asked.query, query, self._replay.redactor)
             }
             reads = [read for read in self._step.timeline.reads if read.kind == "query" and read.what in same]
-            read = self._next(min(same, default=0), reads) or self._unrecorded(
-                f"asking for {in_words(query)}"
-            )
+            read = self._next(min(same, default=0), reads) or self._unrecorded(f"asking for {in_words(query)}")
             assert isinstance(read.what, int)
             return self._recording.reply(known[read.what].answer)
 
@@ -118,12 +126,10 @@ class Player:
         with self._lock:
             self._replay.check()
             position = self._next_action()
-            if position is not None and position > self._position + 1:
+            if position is not None and position > self.position + 1:
                 self._enter(position - 1)
             redactor = self._replay.redactor
-            tried = Deed(
-                stored(note_secret(action, self._parse(self._frame), redactor)), self._frame, self._parse
-            )
+            tried = Deed(stored(note_secret(action, self._parse(self._frame), redactor)), self._frame, self._parse)
             if position is None:
                 self._fail(len(self._steps), "nothing more: the cassette is used up", tried.in_words())
             step, recorded = self._steps[position], self._deed(position)
@@ -136,6 +142,11 @@ class Player:
     def close(self) -> None:
         pass
 
+    def showing(self) -> tuple[bytes | None, bytes | None]:
+        """The current dump and picture, even after a mismatch."""
+        name = self._step.timeline.picture
+        return self._frame, pictures.enlarged(self._recording.blob(name), self.info.size) if name else None
+
     def check_complete(self, teardown_to_come: bool) -> None:
         position = self._next_action()
         if position is not None and not (teardown_to_come and self._steps[position].teardown):
@@ -143,17 +154,17 @@ class Player:
 
     @property
     def _step(self) -> Step:
-        return self._steps[self._position]
+        return self._steps[self.position]
 
     def _enter(self, position: int) -> None:
-        self._position = position
+        self.position = position
         self._start = self.clock.milliseconds
         self._served: Counter[object] = Counter()
         self._dumps = [read for read in self._step.timeline.reads if read.kind == "dump"]
         self._frame = self._recording.last_frame(self._step)
 
     def _next_action(self) -> int | None:
-        later = range(self._position + 1, len(self._steps))
+        later = range(self.position + 1, len(self._steps))
         return next((position for position in later if self._steps[position].action is not None), None)
 
     def _deed(self, position: int) -> Deed:
@@ -174,18 +185,17 @@ class Player:
 
     def _remembered(self, query: Remember) -> Reply:
         """A remembered value belongs to the whole run, wherever it is asked for."""
-        for step in self._steps:
-            for asked in step.queries:
-                if asked.query == query:
-                    return self._recording.reply(asked.answer)
-        self._unrecorded(in_words(query))
+        answers = (asked.answer for step in self._steps for asked in step.queries if asked.query == query)
+        return self._recording.reply(next(answers, None) or self._unrecorded(in_words(query)))
+
+    def _optional(self, wanted: str) -> CassetteMismatch:
+        """Sessions ask for these unbidden and can do without, so the miss is not held against the test."""
+        return self._replay.describe(self._step.phone, self.position, _NO_SUCH_READ, f"asking for {wanted}")
 
     def _unrecorded(self, tried: str) -> NoReturn:
         asked = [in_words(asked.query) for asked in self._step.queries[:5]]
-        recorded = "no such read in this step" + (
-            f", only {', '.join(dict.fromkeys(asked))}" if asked else ""
-        )
-        self._fail(self._position, recorded, tried)
+        recorded = _NO_SUCH_READ + (f", only {', '.join(dict.fromkeys(asked))}" if asked else "")
+        self._fail(self.position, recorded, tried)
 
     def _fail(self, position: int, recorded: str, tried: str) -> NoReturn:
         self._replay.fail(self._step.phone, position, recorded, tried)

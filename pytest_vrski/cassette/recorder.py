@@ -55,6 +55,7 @@ class Recorder:
         self._lock = threading.RLock()
         self._step = tape.start(phone, device.info)
         self._stalled = False
+        self._dumped_at: int | None = None
         self._begin_step()
 
     def dump(self) -> bytes:
@@ -106,7 +107,7 @@ class Recorder:
     def _begin_step(self) -> None:
         self._real_start = self._device.clock.now()
         self._shown_start = self.clock.milliseconds
-        self._dumped_at: int | None = None
+        self._dumped_at = None
 
     def _elapsed(self) -> int:
         return round((self._device.clock.now() - self._real_start) * 1000)
@@ -122,9 +123,7 @@ class Recorder:
             if self._screenshots == "each":
                 track.picture = self._tape.blob(self._device.screenshot())
 
-    def _read(
-        self, kind: Literal["dump", "screenshot"], read: Callable[[], T], keep: Callable[[T], int | str]
-    ) -> T:
+    def _read(self, kind: Literal["dump", "screenshot"], read: Callable[[], T], keep: Callable[[T], int | str]) -> T:
         try:
             result = read()
         except VrskiError as error:

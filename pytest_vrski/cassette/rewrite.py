@@ -11,21 +11,18 @@ import msgspec
 
 from pytest_vrski.cassette.model import Recording
 from pytest_vrski.device.queries import Remember
+from pytest_vrski.redaction import has_mask
 
 T = TypeVar("T")
 Change = Callable[[str], str]
 
 # Names that say what a thing is, as opposed to what a person wrote. A PIN must not eat into bounds.
-_FIXED_ATTRIBUTES = (
-    "index|class|package|bounds|rotation|width|height|drawing-order|display-id|version|encoding"
-)
+_FIXED_ATTRIBUTES = "index|class|package|bounds|rotation|width|height|drawing-order|display-id|version|encoding"
 _ATTRIBUTE = re.compile(
     rf"""(\s(?!(?:{_FIXED_ATTRIBUTES})=)(?:(?:text|content-desc|hint)=|[\w:-]+=(?!"(?:true|false)")))"""
     r"""(?:"([^"]+)"|'([^']+)')"""
 )
-_FIXED_FIELDS = frozenset(
-    {"phone", "role", "key", "kind", "code", "method", "file", "picture", "what", "name"}
-)
+_FIXED_FIELDS = frozenset({"phone", "role", "key", "kind", "code", "method", "file", "picture", "what", "name"})
 # Short values turn up by chance, in text that has nothing to do with them.
 _SHORTEST_SWAPPED = 3
 
@@ -59,9 +56,7 @@ def in_value(value: T, change: Change) -> T:
         changed = {key: in_value(item, change) for key, item in value.items()}
     elif isinstance(value, msgspec.Struct):
         names = (name for name in value.__struct_fields__ if name not in _FIXED_FIELDS)
-        changed = msgspec.structs.replace(
-            value, **{name: in_value(getattr(value, name), change) for name in names}
-        )
+        changed = msgspec.structs.replace(value, **{name: in_value(getattr(value, name), change) for name in names})
     return changed  # type: ignore[no-any-return]
 
 
@@ -76,7 +71,7 @@ def swap_values(recording: Recording, old: Mapping[str, Any], new: Mapping[str, 
         was: now
         for name in old.keys() & new.keys()
         for was, now in _leaves(old[name], new[name])
-        if was != now and len(was) >= _SHORTEST_SWAPPED
+        if was != now and len(was) >= _SHORTEST_SWAPPED and not has_mask(was)
     }
     if not swaps:
         return recording

@@ -44,9 +44,7 @@ def check_replaceable(folder: Path) -> None:
                     return
         elif all(_OURS.fullmatch(path.name) or path == folder / BLOBS_FOLDER for path in folder.rglob("*")):
             return
-    raise BadInput(
-        f"{folder} exists and is not a cassette, so it is left alone. Choose a new or empty folder."
-    )
+    raise BadInput(f"{folder} exists and is not a cassette, so it is left alone. Choose a new or empty folder.")
 
 
 def save(recording: Recording, folder: Path) -> None:
@@ -87,9 +85,7 @@ def _encode(recording: Recording) -> dict[str, bytes]:
     )  # fmt: skip
     lines = [encode(msgspec.structs.replace(step, track=None)) for step in recording.steps]
     checks = [header_check(header, encode(header)), *map(line_check, lines)]
-    unpacked = msgspec.msgpack.encode(
-        Packed(checks, [step.timeline for step in recording.steps], recording.frames)
-    )
+    unpacked = msgspec.msgpack.encode(Packed(checks, [step.timeline for step in recording.steps], recording.frames))
     if len(unpacked) > MAX_UNPACKED_BYTES:
         raise BadInput("The recording is past the limit of 2 GB. Split the test.")
     header.dumps = f"dumps-{hashlib.sha256(unpacked).hexdigest()[:12]}.zst"

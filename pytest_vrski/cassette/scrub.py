@@ -32,9 +32,7 @@ def clean_dump(dump: bytes, redactor: Redactor) -> bytes:
 def secret_boxes(raw: bytes, clean: bytes, size: tuple[int, int]) -> list[Bounds]:
     """Where a screen shows what redaction took out of its dump."""
     reader = ScreenReader()
-    before, after = (
-        (None, None) if raw == clean else (reader.read_if_legible(dump, size) for dump in (raw, clean))
-    )
+    before, after = (None, None) if raw == clean else (reader.read_if_legible(dump, size) for dump in (raw, clean))
     if before is None or after is None:
         return []
     pairs = zip(before.nodes, after.nodes, strict=True)
@@ -92,9 +90,7 @@ def _is_screenshot(content: bytes, recording: Recording) -> bool:
     if blobs.image_suffix(content) is None:
         return False
     try:
-        return any(
-            sorted(pictures.size_of(content)) == sorted(info.size) for info in recording.phones.values()
-        )
+        return any(sorted(pictures.size_of(content)) == sorted(info.size) for info in recording.phones.values())
     except OSError:
         return False
 
@@ -121,9 +117,7 @@ def _renamed(step: Step, names: Mapping[tuple[str, str], str | None]) -> Step:
 
     track = step.timeline
     track.picture = track.picture and names[track.picture, "picture"]
-    track.reads = [
-        change(r, what=names[r.what, "screenshot"]) if isinstance(r.what, str) else r for r in track.reads
-    ]
+    track.reads = [change(r, what=names[r.what, "screenshot"]) if isinstance(r.what, str) else r for r in track.reads]
     step.answer = refiled(step.answer)
     step.queries = [Asked(asked.query, refiled(asked.answer)) for asked in step.queries]
     return step

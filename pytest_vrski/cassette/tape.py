@@ -1,13 +1,14 @@
 """A recording in the making. It holds everything as it came, in memory only, until `finish`."""
 
 import hashlib
+from dataclasses import replace
 from typing import Any
 
 import msgspec
 
 from pytest_vrski.cassette import blobs
 from pytest_vrski.cassette.model import Answer, Hit, Installed, Pushed, Recording, Step, StoredAction, Track
-from pytest_vrski.cassette.scrub import scrub
+from pytest_vrski.cassette.scrub import clean_dump, scrub
 from pytest_vrski.device import DeviceInfo, Reply, actions
 from pytest_vrski.device.intent import element_met
 from pytest_vrski.redaction import Redactor
@@ -57,6 +58,10 @@ class Tape:
         file = self.blob(reply.output) if text is None else None
         return Answer(_plain(reply.value), text or "", file, reply.exit_code, reply.fault)
 
+    def text_only(self) -> Recording:
+        """Redacted dumps to compare with another cassette's, without the cost of the pictures. Not for saving."""
+        return replace(self.raw, frames=[clean_dump(frame, self.redactor) for frame in self.raw.frames])
+
     def finish(self) -> Recording:
         """What may be written: every secret known by now is gone, also from what came before it."""
         return scrub(self.raw, self.redactor, self._long_pushes)
@@ -68,9 +73,7 @@ def stored(action: actions.Action) -> StoredAction:
         return Installed(hashlib.sha256(action.apk).hexdigest())
     if isinstance(action, actions.Push):
         text = _short_text(action.content)
-        return Pushed(
-            action.path, f"sha256:{hashlib.sha256(action.content).hexdigest()}" if text is None else text
-        )
+        return Pushed(action.path, f"sha256:{hashlib.sha256(action.content).hexdigest()}" if text is None else text)
     return actions.Rpc(action.method, _plain(action.params)) if isinstance(action, actions.Rpc) else action
 
 

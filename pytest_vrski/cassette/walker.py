@@ -23,6 +23,8 @@ from pytest_vrski.screen import Screen, ScreenReader
 
 # Answers that do not depend on the screen.
 _LASTING = (queries.Packages, queries.Date)
+# Calls that change nothing on any screen, which clients make ahead of typing and tapping.
+_UNSEEN_CALLS = ("setClipboard", "clearLastToast")
 
 
 class _Route(NamedTuple):
@@ -68,12 +70,7 @@ class Walker:
         with self._lock:
             following = self._after(self._place)
             waited = (self.clock.now() - self._arrived) * 1000 >= SELF_CHANGE_MS
-            if (
-                waited
-                and following
-                and self._step(following).action is None
-                and not self._step(following).gap
-            ):
+            if waited and following and self._step(following).action is None and not self._step(following).gap:
                 self._go(following)
             frame = self._frame(self._place)
         if frame is None:
@@ -111,8 +108,8 @@ class Walker:
                 return self._routes[target.route].recording.reply(self._step(target).answer)
             if isinstance(action, actions.Shell) and (reply := self._shell.run(action.command)):
                 return reply
-            if isinstance(action, actions.Rpc) and action.method == "setClipboard":
-                return Reply()  # Shows on no screen; uiautomator2 does it ahead of typing.
+            if isinstance(action, actions.Rpc) and action.method in _UNSEEN_CALLS:
+                return Reply()
             known = "".join(dict.fromkeys(f"\n  {deed.in_words()}" for deed, _ in self._edges(self._here())))
             advice = f"Recorded here:{known}" if known else "Nothing was: every recording ends here."
             message = f"No cassette records this on this screen: {tried.in_words()}.\n{advice}"
@@ -126,9 +123,7 @@ class Walker:
             return [
                 to
                 for deed, to in self._edges(places)
-                if same_deed(
-                    _loose(deed, as_typed), _loose(tried, as_typed), self._step(to), self._reader.redactor
-                )
+                if same_deed(_loose(deed, as_typed), _loose(tried, as_typed), self._step(to), self._reader.redactor)
             ]
 
         def preference(to: _Place) -> tuple[bool, bool, int]:

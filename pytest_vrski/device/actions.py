@@ -11,7 +11,7 @@ class _Action(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="do"):
     pass
 
 
-class Touch(_Action, tag="tap"):
+class Touch(_Action, tag="tap", frozen=True):
     x: int
     y: int
     #: 0 for an ordinary tap.
@@ -19,7 +19,7 @@ class Touch(_Action, tag="tap"):
     count: int = 1
 
 
-class Swipe(_Action, tag="swipe"):
+class Swipe(_Action, tag="swipe", frozen=True):
     x: int
     y: int
     to_x: int
@@ -38,12 +38,12 @@ class Swipe(_Action, tag="swipe"):
         return "down" if down > 0 else "up"
 
 
-class Key(_Action, tag="key"):
+class Key(_Action, tag="key", frozen=True):
     #: As `keys.key_name` spells it.
     key: str
 
 
-class Type(_Action, tag="type"):
+class Type(_Action, tag="type", frozen=True):
     """Replace the text of the focused field, or add to it."""
 
     text: str
@@ -54,55 +54,55 @@ class Type(_Action, tag="type"):
         return f"Type({'…' if self.secret else repr(self.text)}, append={self.append})"
 
 
-class Rotate(_Action, tag="rotate"):
+class Rotate(_Action, tag="rotate", frozen=True):
     #: Quarter turns from the natural orientation, as in a dump.
     rotation: int
 
 
-class Launch(_Action, tag="launch"):
+class Launch(_Action, tag="launch", frozen=True):
     """Bring an app to the front, as its icon does, or start one of its activities."""
 
     package: str
     activity: str = ""
 
 
-class Stop(_Action, tag="stop"):
+class Stop(_Action, tag="stop", frozen=True):
     package: str
 
 
-class ClearData(_Action, tag="clear_data"):
+class ClearData(_Action, tag="clear_data", frozen=True):
     package: str
 
 
-class Install(_Action, tag="install"):
+class Install(_Action, tag="install", frozen=True):
     apk: bytes
 
 
-class Uninstall(_Action, tag="uninstall"):
+class Uninstall(_Action, tag="uninstall", frozen=True):
     package: str
 
 
-class Grant(_Action, tag="grant"):
+class Grant(_Action, tag="grant", frozen=True):
     package: str
     permission: str
 
 
-class OpenUrl(_Action, tag="open_url"):
+class OpenUrl(_Action, tag="open_url", frozen=True):
     url: str
 
 
-class Push(_Action, tag="push"):
+class Push(_Action, tag="push", frozen=True):
     path: str
     content: bytes
 
 
-class Shell(_Action, tag="shell"):
+class Shell(_Action, tag="shell", frozen=True):
     """A command that may change something. Replies with `output` and `exit_code`."""
 
     command: str
 
 
-class Rpc(_Action, tag="rpc"):
+class Rpc(_Action, tag="rpc", frozen=True):
     """A uiautomator2 call that we do not model. Replies with `value` or `fault`."""
 
     method: str

@@ -122,8 +122,8 @@ def _unquoted(part: re.Match[str]) -> str:
 
 def _input(words: list[str]) -> list[Action]:
     match words:
-        case ["tap", x, y]:
-            return [actions.Touch(int(float(x)), int(float(y)))]
+        case ["tap", across, down]:
+            return [actions.Touch(int(float(across)), int(float(down)))]
         case ["swipe" | "draganddrop" as verb, *numbers] if len(numbers) in (4, 5):
             x, y, to_x, to_y, duration = (int(float(number)) for number in [*numbers, "300"][:5])
             if (x, y) == (to_x, to_y):

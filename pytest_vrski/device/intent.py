@@ -20,6 +20,14 @@ def element_met(action: object, screen: Screen | None) -> Element | None:
     return screen.focused_field if isinstance(action, actions.Type) else None
 
 
+def name_of(element: Element) -> str:
+    """A field's text is not its name, and may be the last secret typed."""
+    if not element.editable:
+        return element.describe()
+    name = element.content_desc or element.hint
+    return f"field {quoted(name) if name else '#' + element.short_id} at {element.bounds}"
+
+
 def note_secret(action: actions.Action, screen: Screen | None, redactor: Redactor) -> actions.Action:
     """Tell the redactor of text that is secret or bound for a password field, and mark it as such."""
     typing = meaning(action)

@@ -34,9 +34,7 @@ def key_name(key: str | int) -> str:
     if name in _CODES or (name.startswith("code_") and name[5:].isdecimal()):
         return name
     close = get_close_matches(name, _CODES, 1)
-    advice = (
-        f"Did you mean {close[0]!r}?" if close else 'Use a name such as "back" or "enter", or a key code.'
-    )
+    advice = f"Did you mean {close[0]!r}?" if close else 'Use a name such as "back" or "enter", or a key code.'
     raise BadInput(f"There is no key {key!r}. {advice}")
 
 

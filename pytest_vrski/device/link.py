@@ -122,9 +122,7 @@ def _not_ready(entry: Attached) -> str:
 
 def _cause(error: BaseException) -> str:
     said = str(error.args[0] if error.args else "").partition("\n")[0].rstrip(".")
-    if isinstance(error, adbutils.AdbError) and not said.startswith(
-        ("Unknown data", "connection closed", "shell")
-    ):
+    if isinstance(error, adbutils.AdbError) and not said.startswith(("Unknown data", "connection closed", "shell")):
         return f'adb answered "{said}"'
     if isinstance(error, AssertionError | ValueError):
         return "The connection gave a garbled answer"

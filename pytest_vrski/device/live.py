@@ -1,6 +1,7 @@
 """A real phone or emulator, reached through adb."""
 
 import base64
+import math
 import re
 import shlex
 import threading
@@ -25,6 +26,7 @@ _PAUSES_AFTER_EMPTY_DUMP = (0.05, 0.15, 0.3)
 _SHELL_TAKES_TIMEOUTS = 6
 _SLOWEST_BYTES_PER_SECOND = 1_000_000
 _MS_PER_SWIPE_STEP = 5
+_TOAST_SECONDS = 2
 _DOUBLE_TAP_GAP = 0.05
 _LAUNCHER = ("-c", "android.intent.category.LAUNCHER")
 # FLAG_ACTIVITY_NEW_TASK | FLAG_ACTIVITY_RESET_TASK_IF_NEEDED, as a launcher sends.
@@ -38,6 +40,7 @@ class LiveDevice:
         self.serial = serial
         self.clock = SystemClock()
         self._lock = threading.RLock()
+        self._toast_forgotten = -math.inf
         self._link = Link(timeout)
         self._link.usable(serial)
         self._adb = self._link.client.device(serial)
@@ -61,11 +64,7 @@ class LiveDevice:
                 )
                 if isinstance(reply.value, str) and "bounds=" in reply.value:
                     return reply.value.encode(errors="replace")
-        cause = (
-            f"failed to dump its screen ({reply.fault.get('message')})"
-            if reply.fault
-            else "gave an empty tree"
-        )
+        cause = f"failed to dump its screen ({reply.fault.get('message')})" if reply.fault else "gave an empty tree"
         raise ScreenUnreadable(f"{self.serial} {cause}. Check that its screen is on and unlocked.")
 
     def screenshot(self) -> bytes:
@@ -85,15 +84,11 @@ class LiveDevice:
                 case queries.CurrentApp():
                     return Reply(self._current_app())
                 case queries.Packages():
-                    return Reply(
-                        sorted(re.findall(r"^package:(\S+)", self._run("pm", "list", "packages"), re.M))
-                    )
+                    return Reply(sorted(re.findall(r"^package:(\S+)", self._run("pm", "list", "packages"), re.M)))
                 case queries.Date():
                     return Reply(self._run("date", "+%Y-%m-%dT%H:%M:%S").strip())
                 case queries.Toast():
-                    return Reply(
-                        self._automation.read(self._doing("reading the toast"), "getLastToast").value
-                    )
+                    return Reply(self._automation.read(self._doing("reading the toast"), "getLastToast").value)
                 case queries.Logcat(lines, crashes):
                     return self._shell(f"logcat -d -v threadtime -t {lines:d}" + " -b crash" * crashes)
                 case queries.Pull(path):
@@ -109,15 +104,14 @@ class LiveDevice:
 
     def act(self, action: actions.Action) -> Reply:
         with self._lock:
+            self._forget_old_toast()
             match action:
                 case actions.Touch():
                     self._touch(action)
                 case actions.Swipe(x, y, to_x, to_y, duration, drag):
                     steps = max(2, duration // _MS_PER_SWIPE_STEP)
                     # Each step also waits for the app to take the event, which a frame or two may pass for.
-                    self._send(
-                        "swiping", "drag" if drag else "swipe", x, y, to_x, to_y, steps, lasts=steps / 30
-                    )
+                    self._send("swiping", "drag" if drag else "swipe", x, y, to_x, to_y, steps, lasts=steps / 30)
                 case actions.Key(key):
                     self._send(f"pressing {key}", "pressKeyCode", key_code(key))
                 case actions.Type():
@@ -152,6 +146,12 @@ class LiveDevice:
                     assert_never(action)
         return Reply()
 
+    def _forget_old_toast(self) -> None:
+        """The server keeps its last toast for ever, which would let an earlier test's pass for this one's."""
+        if time.monotonic() - self._toast_forgotten > _TOAST_SECONDS:
+            self._automation.read(self._doing("getting ready to act"), "clearLastToast")
+            self._toast_forgotten = time.monotonic()
+
     def _doing(self, what: str) -> str:
         return f"{what} on {self.serial}"
 
@@ -178,9 +178,7 @@ class LiveDevice:
     def _run(self, *words: str, seconds: float | None = None) -> str:
         """A command of ours that must work. Android's tools often report failure in words and exit 0."""
         reply = self._shell(shlex.join(words), seconds)
-        failure = re.search(
-            r"^(?:Error|Failure|Failed|Exception|java\.lang\.|Security).*", reply.text, re.M | re.S
-        )
+        failure = re.search(r"^(?:Error|Failure|Failed|Exception|java\.lang\.|Security).*", reply.text, re.M | re.S)
         if failure or reply.exit_code:
             said = " ".join((failure[0] if failure else reply.text).split())[:400]
             raise DeviceError(f"`{' '.join(words[:2])}` failed on {self.serial}: {said}")
@@ -245,9 +243,7 @@ class LiveDevice:
 
     def _launcher_of(self, package: str) -> str:
         """`monkey` would find it too, but takes most of a second and unlocks the rotation."""
-        listing = self._shell(
-            shlex.join(["cmd", "package", "resolve-activity", "--brief", *_LAUNCHER, package])
-        ).text
+        listing = self._shell(shlex.join(["cmd", "package", "resolve-activity", "--brief", *_LAUNCHER, package])).text
         own = re.compile(rf"^\s*({re.escape(package)}/\S+)", re.M)
         if "ResolverActivity" in listing:
             # An app with several icons resolves to the system's chooser.
@@ -255,9 +251,7 @@ class LiveDevice:
             listing = self._shell(shlex.join(words)).text
         if found := own.search(listing):
             return found[1]
-        raise DeviceError(
-            f"{package} is not installed on {self.serial}, or has no launcher icon. Check its name."
-        )
+        raise DeviceError(f"{package} is not installed on {self.serial}, or has no launcher icon. Check its name.")
 
     def _current_app(self) -> list[str]:
         for section in ("displays", "windows") if not 0 < self.info.sdk < 29 else ("windows",):
@@ -278,9 +272,7 @@ class LiveDevice:
             except adbutils.AdbError as error:
                 if error.args != ("FAIL",):
                     raise
-                raise DeviceError(
-                    f"{self.serial} refused to write {path}. Try a path under /sdcard."
-                ) from None
+                raise DeviceError(f"{self.serial} refused to write {path}. Try a path under /sdcard.") from None
 
     def _pull(self, path: str) -> bytes:
         with self._link.limit(self._doing(f"reading {path}")):

@@ -9,23 +9,23 @@ class _Query(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="ask"):
     pass
 
 
-class CurrentApp(_Query, tag="current_app"):
+class CurrentApp(_Query, tag="current_app", frozen=True):
     """Replies with the `value` `[package, activity]`; the activity is a full class name, or empty."""
 
 
-class Packages(_Query, tag="packages"):
+class Packages(_Query, tag="packages", frozen=True):
     """Replies with the sorted package names as `value`."""
 
 
-class Date(_Query, tag="date"):
+class Date(_Query, tag="date", frozen=True):
     """Replies with the phone's local time as `value`, like "2024-11-12T11:54:00"."""
 
 
-class Toast(_Query, tag="toast"):
+class Toast(_Query, tag="toast", frozen=True):
     """Replies with the text of the latest toast as `value`, or None."""
 
 
-class Logcat(_Query, tag="logcat"):
+class Logcat(_Query, tag="logcat", frozen=True):
     """Replies with the newest lines, in the `threadtime` format, as `output`."""
 
     lines: int = 200
@@ -33,26 +33,26 @@ class Logcat(_Query, tag="logcat"):
     crashes: bool = False
 
 
-class Pull(_Query, tag="pull"):
+class Pull(_Query, tag="pull", frozen=True):
     """Replies with the file's content as `output`."""
 
     path: str
 
 
-class ShellRead(_Query, tag="shell"):
+class ShellRead(_Query, tag="shell", frozen=True):
     """A command that is known, or marked, to change nothing. Replies with `output` and `exit_code`."""
 
     command: str
 
 
-class RpcRead(_Query, tag="rpc"):
+class RpcRead(_Query, tag="rpc", frozen=True):
     """A uiautomator2 call that is known to change nothing. Replies with `value` or `fault`."""
 
     method: str
     params: list[Any] = []
 
 
-class Remember(_Query, tag="remember"):
+class Remember(_Query, tag="remember", frozen=True):
     """Replies with `make()` as `value`; replay gives back the recorded one and does not call it."""
 
     name: str

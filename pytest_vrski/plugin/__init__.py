@@ -1,1 +1,74 @@
-"""The pytest plugin."""
+"""The pytest plugin. Every pytest run loads it, so the engine is imported only when a fixture is used."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from pytest_vrski.plugin import options
+from pytest_vrski.plugin.options import pytest_addoption
+from pytest_vrski.plugin.owners import OWNERS, Owners
+
+if TYPE_CHECKING:
+    from pytest_vrski.device import Device
+    from pytest_vrski.session import Session
+
+__all__ = ["pytest_addoption"]
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers",
+        "vrski(cassette=, policy=, timeout=): this test's cassette (None: live only), trust policy and time-out",
+    )
+    config.stash[OWNERS] = owners = Owners(options.resolve(config))
+    config.pluginmanager.register(owners, "vrski-owners")
+
+
+def pytest_report_header(config: pytest.Config) -> str | None:
+    chosen = config.stash[OWNERS].options
+    if not (chosen.customised or config.get_verbosity() > 0 or chosen.cassette_dir.is_dir()):
+        return None
+    devices = f" on {', '.join(chosen.devices)}" if chosen.devices and chosen.mode != "replay" else ""
+    return f"vrski: {chosen.mode}{devices}" + f", cassettes in {chosen.cassette_dir}" * (chosen.mode != "off")
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    reports = (report for reports in terminalreporter.stats.values() for report in reports)
+    if events := [event for report in reports for event in getattr(report, "vrski_events", ())]:
+        from pytest_vrski.plugin.summary import write_summary
+
+        write_summary(terminalreporter, events)
+
+
+@pytest.fixture(scope="session")
+def vrski_connect(pytestconfig: pytest.Config) -> Callable[..., Session]:
+    """`vrski_connect(name="main")` gives a Session to a fixture of any scope. Each name is its own phone."""
+    from pytest_vrski.plugin.run import Run
+
+    owners = pytestconfig.stash[OWNERS]
+    if owners.run is None:
+        owners.run = Run(pytestconfig, owners)
+        pytestconfig.pluginmanager.register(owners.run, "vrski-run")
+    return owners.run.connect
+
+
+@pytest.fixture
+def vrski(vrski_connect: Callable[..., Session]) -> Session:
+    """A Session on the test's phone: replayed from its cassette, or live with --vrski-device."""
+    __tracebackhide__ = True
+    return vrski_connect()
+
+
+@pytest.fixture
+def vrski_device(vrski: Session) -> Device:
+    """The Device under `vrski`."""
+    return vrski.device
+
+
+@pytest.fixture
+def vrski_u2(vrski: Session) -> Any:
+    """A genuine uiautomator2.Device on the same recording as `vrski`."""
+    return vrski.u2

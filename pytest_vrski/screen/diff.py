@@ -23,9 +23,7 @@ def diff_screens(old: Screen, new: Screen) -> list[str]:
         return [f"the app is now {new.package}, was {old.package}"]
     before, after = _named(old), _named(new)
     changes = []
-    matcher = SequenceMatcher(
-        None, [_item(e) for e in before], [_item(e) for e in after], autojunk=len(after) > 1000
-    )
+    matcher = SequenceMatcher(None, [_item(e) for e in before], [_item(e) for e in after], autojunk=len(after) > 1000)
     for verdict, start, end, new_start, new_end in matcher.get_opcodes():
         for was, now in zip_longest(before[start:end], after[new_start:new_end]):
             if was and now and (verdict == "equal" or _item(was)[:2] == _item(now)[:2]):
@@ -63,6 +61,4 @@ def _new_states(was: Element, now: Element) -> list[str]:
         "enabled": ("disabled", "enabled"),
         "selected": ("unselected", "selected"),
     }
-    return [
-        pair[getattr(now, name)] for name, pair in words.items() if getattr(was, name) != getattr(now, name)
-    ]
+    return [pair[getattr(now, name)] for name, pair in words.items() if getattr(was, name) != getattr(now, name)]

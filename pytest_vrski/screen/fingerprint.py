@@ -31,9 +31,7 @@ def take_fingerprint(screen: Screen) -> Fingerprint:
         get = element.node.get
         if element.touchable or element.has_own_check:
             typed = (element.text, get("focused")) if element.editable else None
-            layout.append(
-                (element.class_name, element.bounds, get("checked"), get("enabled"), get("selected"), typed)
-            )
+            layout.append((element.class_name, element.bounds, get("checked"), get("enabled"), get("selected"), typed))
         else:
             # A label's width follows its words, so only its height on the page is its place.
             layout.append((element.class_name, element.bounds[1]))

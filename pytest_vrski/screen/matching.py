@@ -61,8 +61,7 @@ def find_one(screen: Screen, selector: Selector, purpose: Purpose) -> Element:
     visible = find_all(screen, selector)
     visible = [element for element in visible if aim(element)] or visible
     numbered = [
-        f"\n  {f'nth={visible.index(e)}: ' if e in visible else ''}{e.target.describe()}"
-        for e in best[:_LISTED]
+        f"\n  {f'nth={visible.index(e)}: ' if e in visible else ''}{e.target.describe()}" for e in best[:_LISTED]
     ]
     raise AmbiguousTarget(
         f"{len(best)} elements match {selector}. Narrow it with within=, near=, role= or nth=:"
@@ -93,16 +92,12 @@ def near_misses(screen: Screen, selector: Selector) -> str:
     words = [selector.label, selector.text, selector.content_desc, selector.contains, selector.element_id]
     wanted = next((word if isinstance(word, str) else word.pattern for word in words if word), "")
     by_id = selector.element_id is not None and not any(words[:-1])
-    texts = (
-        t for e in screen.elements for t in ([e.short_id] if by_id else [e.text, e.content_desc, e.hint])
-    )
+    texts = (t for e in screen.elements for t in ([e.short_id] if by_id else [e.text, e.content_desc, e.hint]))
     labels = list(dict.fromkeys(text for text in texts if text.strip()))
     if as_dumped(wanted) != wanted and as_dumped(wanted) in labels:
         return f"This device dumps emoji as dots: try {quoted(as_dumped(wanted))}."
     target = fold(wanted)[:80]
-    labels.sort(
-        key=lambda label: -SequenceMatcher(None, target, fold(label)[:80]).ratio() - (target in fold(label))
-    )
+    labels.sort(key=lambda label: -SequenceMatcher(None, target, fold(label)[:80]).ratio() - (target in fold(label)))
     if not labels:
         return "The screen has no labels."
     return f"Nearest {'ids' if by_id else 'labels'}: {', '.join(map(quoted, labels[:5]))}."
@@ -155,9 +150,7 @@ def _tests(screen: Screen, selector: Selector) -> list[Callable[[Element], int]]
     def by_label(element: Element) -> int:
         assert label is not None
         if element.class_role == "field":
-            return min(
-                closeness(screen, t, label) for t in (element.text, element.content_desc, element.hint)
-            )
+            return min(closeness(screen, t, label) for t in (element.text, element.content_desc, element.hint))
         if not element.content_desc:
             return closeness(screen, element.text, label) if element.text else NO
         return min(closeness(screen, element.text, label), closeness(screen, element.content_desc, label))
@@ -171,9 +164,7 @@ def _tests(screen: Screen, selector: Selector) -> list[Callable[[Element], int]]
     if selector.contains is not None:
         parts = {fold(selector.contains), fold(screen.redactor(selector.contains))}
         tests.append(
-            lambda e: (
-                EXACT if any(p in fold(t) for t in (e.text, e.content_desc, e.hint) for p in parts) else NO
-            )
+            lambda e: EXACT if any(p in fold(t) for t in (e.text, e.content_desc, e.hint) for p in parts) else NO
         )
     if wanted_id is not None:
         tests.append(lambda e: min(closeness(screen, name, wanted_id) for name in (e.element_id, e.short_id)))
@@ -192,13 +183,7 @@ def _scope(element: Element) -> Element:
     groups = scope.ancestors
     with_control = (g for g in groups if any(e.touchable and e is not scope for e in g.descendants))
     group = next(with_control, None)
-    return (
-        group
-        if group and not group.is_backdrop
-        else groups[0]
-        if groups and not groups[0].is_backdrop
-        else scope
-    )
+    return group if group and not group.is_backdrop else groups[0] if groups and not groups[0].is_backdrop else scope
 
 
 def _nearest(found: list[Element], screen: Screen, near: Selector) -> list[Element]:
@@ -211,9 +196,7 @@ def _nearest(found: list[Element], screen: Screen, near: Selector) -> list[Eleme
     def distance(element: Element) -> tuple[int, int]:
         across, down = anchor.bounds.gap(element.bounds)
         # Sharing a row or card says more than pixels do, and a line apart is further than a column apart.
-        return next(
-            (up for up, e in enumerate(lineage) if e.holds(element)), len(lineage)
-        ), across + 10 * down
+        return next((up for up, e in enumerate(lineage) if e.holds(element)), len(lineage)), across + 10 * down
 
     found = [element for element in found if element is not anchor]
     closest = min(map(distance, found), default=None)
@@ -227,9 +210,7 @@ def _rank(match: Match, purpose: Purpose) -> tuple[int, ...]:
     else:
         # A field that merely echoes what was typed is no better than a heading.
         usefulness = 2 if not target.touchable else 1 if target.editable else 0
-    disagrees = bool(
-        element.text and element.content_desc and fold(element.text) != fold(element.content_desc)
-    )
+    disagrees = bool(element.text and element.content_desc and fold(element.text) != fold(element.content_desc))
     # A dialog titled "Delete" has a button "DELETE": a touch means the button, a read means the title.
     order = (match.closeness, usefulness) if purpose == "read" else (usefulness, match.closeness)
     return (element.shown is None, aim(element) is None, *order, disagrees)

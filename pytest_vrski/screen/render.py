@@ -46,9 +46,7 @@ def _control(element: Element, longest: int | None) -> str:
     if not element.enabled:
         states.append("disabled")
     if not words and not element.scrollable:
-        words = (
-            f"#{one_line(element.short_id)}" if element.short_id else "@{},{}".format(*element.bounds.center)
-        )
+        words = f"#{one_line(element.short_id)}" if element.short_id else "@{},{}".format(*element.bounds.center)
     return f"{words} [{' '.join(states)}]".lstrip() if states else words
 
 

@@ -10,7 +10,7 @@ import msgspec
 
 from pytest_vrski.errors import ScreenUnreadable
 from pytest_vrski.redaction import Redactor
-from pytest_vrski.screen import hit, matching
+from pytest_vrski.screen import hit, marks, matching
 from pytest_vrski.screen.element import Element
 from pytest_vrski.screen.fingerprint import Fingerprint, take_fingerprint
 from pytest_vrski.screen.render import LONGEST_LABEL, render, usable
@@ -25,6 +25,9 @@ _PAGE_SHARE = 0.5
 
 class Screen:
     """What a phone showed at one moment. Make one with `Screen.parse`."""
+
+    #: Attached by `Session.look`, and by `Session.screen` where the tree says too little.
+    screenshot: bytes | None = None
 
     def __init__(self, xml: bytes, size: tuple[int, int] | None, redactor: Redactor) -> None:
         root = read_hierarchy(xml)
@@ -113,6 +116,11 @@ class Screen:
         """Whether the tree says so little that only a screenshot can tell what is there."""
         return len(self.elements) < _FEWEST_USEFUL_ELEMENTS
 
+    @property
+    def screenshot_is_black(self) -> bool:
+        """Apps that forbid screenshots give black ones; the tree still works."""
+        return self.screenshot is not None and marks.is_black(self.screenshot)
+
     @cached_property
     def fingerprint(self) -> Fingerprint:
         return take_fingerprint(self)
@@ -124,7 +132,11 @@ class Screen:
 
     @cached_property
     def tag(self) -> str:
-        """The letters that start this screen's refs."""
+        """The letters that start this screen's refs. A session changes them if another screen had them."""
+        return self.own_tag
+
+    @property
+    def own_tag(self) -> str:
         return ascii_lowercase[self.key[0] % len(ascii_lowercase)]
 
     @cached_property

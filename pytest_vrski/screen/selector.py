@@ -53,20 +53,20 @@ class Selector:
 
     @staticmethod
     def of(target: Target | None = None, /, **criteria: Any) -> Selector:
-        """From what users pass: a label, element, locator or mapping, and keyword criteria."""
+        """From what users pass: a label, element, locator, point or mapping, and keyword criteria."""
         given = {name: value for name, value in criteria.items() if value is not None}
         if isinstance(target, str | re.Pattern):
             given["label"] = target
         elif isinstance(target, Element):
             given["ref"] = target.ref
+        elif isinstance(target, tuple) and len(target) == 2:
+            given["x"], given["y"] = target
         elif isinstance(target, dict):
             given = target | given
         elif target is not None:
             inner = getattr(target, "selector", target)
             if not isinstance(inner, Selector):
-                raise BadInput(
-                    f"A label is a string or a compiled pattern, not {target!r}. Put it in quotes."
-                )
+                raise BadInput(f"A label is a string or a compiled pattern, not {target!r}. Put it in quotes.")
             given = inner.criteria | given
         for name in ("within", "near"):
             if name in given:
@@ -80,12 +80,11 @@ class Selector:
 
     def __str__(self) -> str:
         return ", ".join(
-            _shown(value) if name == "label" else f"{name}={_shown(value)}"
-            for name, value in self.criteria.items()
+            _shown(value) if name == "label" else f"{name}={_shown(value)}" for name, value in self.criteria.items()
         )
 
 
-Target = Text | Element | Selector | HasSelector | dict[str, Any]
+Target = Text | Element | Selector | HasSelector | tuple[int, int] | dict[str, Any]
 
 _NAMES = [field.name for field in fields(Selector)]
 _TYPES: dict[str, tuple[type, ...]] = {
@@ -107,9 +106,7 @@ def _check(given: dict[str, Any]) -> None:
         if isinstance(value, str) and not value.strip():
             raise BadInput(f"The {name} is empty. To reach something unlabelled, use element_id= or role=.")
     if not given.keys() - {"nth"}:
-        raise BadInput(
-            "No target was given. Pass a label, or text=, content_desc=, element_id=, role= or ref=."
-        )
+        raise BadInput("No target was given. Pass a label, or text=, content_desc=, element_id=, role= or ref=.")
     if given.get("role", ROLES[0]) not in ROLES:
         raise BadInput(f"There is no role {given['role']!r}. Use one of {', '.join(ROLES)}.")
     if ("x" in given or "y" in given) and given.keys() != {"x", "y"}:

@@ -49,14 +49,10 @@ def _classify(root: Element) -> Window:
     thin = min(frame.width, frame.height) < _THICKEST_BAR * max(frame.width, frame.height)
     if root.package == _SYSTEM_UI and (thin or not content):
         # Apps draw under see-through bars, and only a bar with buttons is sure to keep a touch.
-        return Window(
-            root, "bar", frame if any(e.touchable for e in inside) or frame.top == 0 < thin else NOWHERE
-        )
+        return Window(root, "bar", frame if any(e.touchable for e in inside) or frame.top == 0 < thin else NOWHERE)
     if _is_keyboard(root, inside):
         # A keyboard's window can span the display while its keys fill only the bottom.
-        top = (
-            frame.top if frame.top > frame.height / 4 else min((b.top for b in content), default=frame.bottom)
-        )
+        top = frame.top if frame.top > frame.height / 4 else min((b.top for b in content), default=frame.bottom)
         return Window(root, "keyboard", frame._replace(top=top))
     return Window(root, "app", frame if content else NOWHERE)
 

@@ -34,12 +34,12 @@ def legal_text(text: str) -> str:
 
 def read_hierarchy(dump: bytes) -> etree._Element:
     if len(dump) > MAX_BYTES:
-        raise ScreenUnreadable(f"The dump has {len(dump):,} bytes; the limit is 20 MB.")
+        raise ScreenUnreadable("The dump is larger than the limit of 20 MB.")
     try:
         root = etree.fromstring(dump, _PARSER)
     except etree.XMLSyntaxError:
         root = _read_repaired(dump)
-    if root.getroottree().docinfo.internalDTD is not None:  # type: ignore[attr-defined]
+    if root.getroottree().docinfo.internalDTD is not None:
         raise ScreenUnreadable("The dump declares a document type, which no Android dumper does. Dump again.")
     if root.tag != "hierarchy":
         raise ScreenUnreadable(f"This is not a UI dump: it starts with <{root.tag}>, not <hierarchy>.")

@@ -17,7 +17,5 @@ def import_source(source: Path, redactor: Redactor, screenshots: Screenshots = "
         return import_trace(source / "trace.json", redactor, screenshots)
     if (source / "states").is_dir() and (source / "events").is_dir():
         return import_droidbot(source, redactor, screenshots)
-    problem = (
-        "has neither a trace.json nor DroidBot's states/ and events/" if source.exists() else "does not exist"
-    )
+    problem = "has neither a trace.json nor DroidBot's states/ and events/" if source.exists() else "does not exist"
     raise BadInput(f"{source} {problem}. Give a trace folder or a DroidBot output folder.")

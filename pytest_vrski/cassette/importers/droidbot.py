@@ -84,9 +84,7 @@ def import_droidbot(folder: Path, redactor: Redactor, screenshots: Screenshots) 
         done = [] if lost else _actions(logged.event, capture_of(start))
         if not done:
             reason = (
-                f"it {lost[0]} in a state that was not kept"
-                if lost
-                else "it is off the screen, or of an unknown kind"
+                f"it {lost[0]} in a state that was not kept" if lost else "it is off the screen, or of an unknown kind"
             )
             notes.append(f"Left out {path.name}: {reason}.")
             # A touch on a passing screen's plain text is not what made that screen pass.
@@ -99,9 +97,7 @@ def import_droidbot(folder: Path, redactor: Redactor, screenshots: Screenshots) 
         reel.add(done[-1], capture_of(stop))
         at, gap = stop, False
     if at is None:
-        raise BadInput(
-            f"{folder} has no event between two states that were kept, so there is nothing to import."
-        )
+        raise BadInput(f"{folder} has no event between two states that were kept, so there is nothing to import.")
     return reel.finish(notes)
 
 
@@ -154,13 +150,9 @@ def _capture(path: Path, state: _State, redactor: Redactor, focus: _View | None 
         }
         if focus is not None:
             flags["focused"] = (view.box, view.class_name) == (focus.box, focus.class_name)
-        attributes = {"index": str(len(parent))} | {
-            name: legal_text(text or "") for name, text in words.items()
-        }
+        attributes = {"index": str(len(parent))} | {name: legal_text(text or "") for name, text in words.items()}
         attributes |= {name: str(flag).lower() for name, flag in flags.items()} | {"bounds": str(view.box)}
         nodes.append(etree.SubElement(parent, "node", attributes))
-    images = (
-        path.with_name(path.stem.replace("state_", "screen_", 1) + suffix) for suffix in (".png", ".jpg")
-    )
+    images = (path.with_name(path.stem.replace("state_", "screen_", 1) + suffix) for suffix in (".png", ".jpg"))
     screenshot = next((image for image in images if image.is_file()), None)
     return capture(etree.tostring(root, encoding="UTF-8"), path, screenshot, redactor)

@@ -66,9 +66,7 @@ class Reel:
         tape = self._tape
         if len(tape.raw.steps) > MAX_STEPS:
             raise BadInput(f"The source is past the limit of {MAX_STEPS:,} steps. Split it.")
-        step = tape.open_step(
-            MAIN_PHONE, action and note_secret(action, self._last, tape.redactor), self._last
-        )
+        step = tape.open_step(MAIN_PHONE, action and note_secret(action, self._last, tape.redactor), self._last)
         step.gap = gap and self._last is not None
         if isinstance(action, actions.Type) and step.hit and _holds_only(result.screen, action.text):
             # What the field seemed to hold was its hint, which stock dumps do not tell from text.
@@ -83,9 +81,7 @@ class Reel:
                 image = result.screenshot.read_bytes()
                 self._grow(pictures.size_of(image))
             except OSError:
-                raise BadInput(
-                    f"{result.screenshot} is missing or is not an image. Correct or remove it."
-                ) from None
+                raise BadInput(f"{result.screenshot} is missing or is not an image. Correct or remove it.") from None
             step.timeline.picture = tape.blob(image) if self._screenshots == "each" else None
 
     def finish(self, notes: list[str]) -> Imported:

@@ -48,14 +48,12 @@ def import_trace(index: Path, redactor: Redactor, screenshots: Screenshots) -> I
     if not trace.steps:
         raise BadInput(f"{index} has no steps. List at least one dump.")
     if trace.steps[-1].action is not None:
-        raise BadInput(
-            f"{index}: the last step has an action, so its result is unknown. Add the screen after it."
-        )
+        raise BadInput(f"{index}: the last step has an action, so its result is unknown. Add the screen after it.")
     reel, action = Reel(redactor, screenshots, trace.task or ""), None
     for number, step in enumerate(trace.steps, 1):
         try:
             reel.add(action, _capture(index.parent, step, redactor))
-            action = step.action and _action(step.action)
+            action = _action(step.action) if step.action else None
         except (ValueError, OverflowError) as error:
             raise BadInput(f"{index}, step {number}: {error}") from None
     return reel.finish([])
@@ -63,9 +61,7 @@ def import_trace(index: Path, redactor: Redactor, screenshots: Screenshots) -> I
 
 def _capture(folder: Path, step: _Step, redactor: Redactor) -> Capture:
     dump = _inside(folder, step.dump)
-    return capture(
-        dump.read_bytes(), dump, _inside(folder, step.screenshot) if step.screenshot else None, redactor
-    )
+    return capture(dump.read_bytes(), dump, _inside(folder, step.screenshot) if step.screenshot else None, redactor)
 
 
 def _inside(folder: Path, name: str) -> Path:

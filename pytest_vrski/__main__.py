@@ -1,0 +1,3 @@
+from pytest_vrski.cli import main
+
+main()

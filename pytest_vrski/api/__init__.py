@@ -1,0 +1,64 @@
+"""`connect`: from a device spec to a session, outside pytest."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from pytest_vrski.api.devices import Phone, open_phone
+from pytest_vrski.api.takes import Live, Recorded, Replayed, Setup, Take
+from pytest_vrski.cassette.model import MAIN_PHONE
+from pytest_vrski.device import Device
+from pytest_vrski.errors import BadInput
+from pytest_vrski.gate.ledger import MemoryLedger
+from pytest_vrski.gate.policy import Policy
+from pytest_vrski.redaction import Redactor
+from pytest_vrski.session import Session
+from pytest_vrski.settings import Screenshots, Timing
+
+
+def connect(
+    device: str | Device | None = None,
+    *,
+    record: str | Path | None = None,
+    replay: str | Path | None = None,
+    policy: Policy | None = None,
+    timeout: float = 10,
+    settle_timeout: float = 2,
+    screenshots: Screenshots = "each",
+    redact: Iterable[str | re.Pattern[str]] = (),
+) -> Session:
+    """A session on `device` (a serial, "auto", "virtual", "cassette:PATH" or your own), or on the cassette
+    `replay`. Use it in a `with` block: `record` is saved, and `replay` checked, when that ends without error.
+    """
+    if (device is None) == (replay is None) or (replay is not None and record is not None):
+        raise BadInput('Give either a device, as in connect("virtual", record=PATH), or connect(replay=PATH).')
+    if screenshots not in ("each", "asked"):
+        raise BadInput(f'screenshots is {screenshots!r}. Use "each" or "asked".')
+    redactor = Redactor([redact] if isinstance(redact, str | re.Pattern) else redact)
+    setup = Setup(redactor, Timing(timeout, settle_timeout), policy, screenshots)
+    opened: list[Phone] = []
+
+    def phone(name: str) -> Phone:
+        assert device is not None
+        opened.append(
+            open_phone([device], redactor, timeout) if isinstance(device, str) else Phone(device, MemoryLedger())
+        )
+        return opened[0]
+
+    take: Take
+    if replay is not None:
+        take = Replayed(setup, Path(replay), lambda origin: f"connect(DEVICE, record={str(replay)!r})")
+    else:
+        take = Live(setup, phone) if record is None else Recorded(setup, phone, Path(record).absolute())
+    driver = take.driver(MAIN_PHONE)
+
+    def end(passed: bool) -> None:
+        try:
+            take.stop()
+            if passed:
+                take.finish()
+        finally:
+            for one in opened:
+                one.close()
+
+    return Session.over(lambda: driver, end)

@@ -1,0 +1,104 @@
+"""From a device spec to an open phone."""
+
+import math
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pytest_vrski.device import Clock, Device
+from pytest_vrski.errors import BadInput, DeviceError
+from pytest_vrski.gate.ledger import FolderLedger, Ledger, MemoryLedger
+from pytest_vrski.redaction import Redactor
+from pytest_vrski.screen import ScreenReader
+
+_FORMS = 'Use an adb serial, "auto", "virtual", "virtual:seed=7,chaos=0.3" or "cassette:PATH".'
+# A short wait for a target must not turn a phone's ordinary slowness into a lost connection.
+_LEAST_PATIENCE = 2
+
+
+@dataclass
+class Phone:
+    device: Device
+    ledger: Ledger
+    #: None for a phone that is not reached through adb.
+    serial: str | None = None
+    release: Callable[[], None] = lambda: None
+
+    def close(self) -> None:
+        try:
+            self.device.close()
+        finally:
+            self.release()
+
+
+def is_simulated(spec: str) -> bool:
+    return spec.partition(":")[0] in ("virtual", "cassette")
+
+
+def ledger_name(spec: str) -> str:
+    """All virtual phones share one pause and one audit log, and so do all walkers."""
+    return spec.partition(":")[0] if is_simulated(spec) else spec
+
+
+def open_phone(
+    specs: Sequence[str],
+    redactor: Redactor,
+    timeout: float,
+    *,
+    ours: Collection[str] = (),
+    shared: bool = False,
+    private: bool = False,
+) -> Phone:
+    """The first of `specs` that is free. `ours` are serials that this process already holds; `shared` means
+    that other workers draw on the same devices; a `private` simulated phone keeps its audit log in memory.
+    """
+    if is_simulated(specs[0]):
+        ledger = MemoryLedger() if private else FolderLedger(ledger_name(specs[0]))
+        return Phone(open_simulated(specs[0], redactor), ledger)
+    from pytest_vrski.device.lease import Lease
+    from pytest_vrski.device.link import Link
+    from pytest_vrski.device.live import LiveDevice
+
+    if not all(spec.strip() for spec in specs):
+        raise BadInput(f"The device is empty. {_FORMS}")
+    link = Link(max(timeout, _LEAST_PATIENCE))
+    serials = [spec for spec in specs if not is_simulated(spec)]
+    if "auto" in serials:
+        serials = link.usable()
+        if len(serials) > 1 and not shared:
+            raise DeviceError(f"There are {len(serials)} usable devices: {', '.join(serials)}. Name the one to use.")
+    free = [serial for serial in serials if serial not in ours]
+    if not free:
+        raise DeviceError(f"Another phone is needed beside {', '.join(serials)}. Give one device for each name.")
+    lease = Lease(free, link.address, math.inf if shared else timeout)
+    try:
+        ledger = FolderLedger(lease.serial)
+        return Phone(LiveDevice(lease.serial, link.timeout), ledger, lease.serial, lease.release)
+    except BaseException:
+        lease.release()
+        raise
+
+
+def open_simulated(spec: str, redactor: Redactor, clock: Clock | None = None) -> Device:
+    kind, _, rest = spec.partition(":")
+    if kind == "cassette":
+        from pytest_vrski.cassette.walker import Walker
+
+        if not rest:
+            raise BadInput(f"{spec!r} has no path. {_FORMS}")
+        start = None if Path(rest).exists() else re.fullmatch(r"(.+)#(\d+)", rest)
+        folder, step = (start[1], int(start[2])) if start else (rest, 0)
+        return Walker.over(Path(folder).expanduser().absolute(), ScreenReader(redactor), clock, step)
+    from pytest_vrski.virtual import VirtualPhone
+
+    options = dict(option.strip().partition("=")[::2] for option in rest.split(",") if option.strip())
+    try:
+        seed, chaos = int(options.pop("seed", 0)), float(options.pop("chaos", 0))
+    except ValueError:
+        seed, chaos = 0, math.nan
+    if options or not 0 <= chaos <= 1:
+        raise BadInput(
+            f'{spec!r} takes only seed (a whole number) and chaos (0 to 1), as in "virtual:seed=7,chaos=0.3".'
+        )
+    return VirtualPhone(seed=seed, chaos=chaos, clock=clock)

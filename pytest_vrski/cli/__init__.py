@@ -1,0 +1,34 @@
+"""The `vrski` command. Each subcommand imports what it needs, so that `--help` starts at once."""
+
+import sys
+
+import typer
+
+from pytest_vrski.cli import cassettes, owner, phones
+from pytest_vrski.errors import DeviceError, VrskiError
+
+app = typer.Typer(
+    help="Android phones for tests and agents: record, replay, inspect.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(phones.devices)
+app.command()(phones.screen)
+app.command()(phones.emulate)
+app.command("import")(cassettes.import_)
+app.command()(cassettes.show)
+for command in (owner.approve, owner.pause, owner.resume, owner.audit, owner.token):
+    app.command()(command)
+
+
+def main() -> None:
+    """Exits 0 for success, 1 for a failed check or a phone that fails, and 2 for bad input."""
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="vrski")
+    except VrskiError as error:
+        print(f"vrski: {error}", file=sys.stderr)
+        sys.exit(1 if isinstance(error, DeviceError) else 2)

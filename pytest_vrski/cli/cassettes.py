@@ -1,0 +1,69 @@
+"""Commands that make and show cassettes."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pytest_vrski.cli.output import AsJson, print_json, print_table, tell
+from pytest_vrski.errors import BadInput
+
+
+class _Screenshots(StrEnum):
+    each = "each"
+    asked = "asked"
+
+
+def import_(
+    source: Annotated[Path, typer.Argument(help="A trace folder, or DroidBot's output folder.")],
+    out: Annotated[Path, typer.Option(help="The cassette to write or replace.")],
+    screenshots: Annotated[_Screenshots, typer.Option(help="Keep each step's, or (asked) none.")] = _Screenshots.each,
+    redact: Annotated[list[str] | None, typer.Option(help="Mask this regular expression. Can be repeated.")] = None,
+) -> None:
+    """Make a cassette from captured dumps and a log of actions."""
+    from pytest_vrski.cassette.importers import import_source
+    from pytest_vrski.cassette.save import check_replaceable, save
+    from pytest_vrski.redaction import Redactor
+
+    check_replaceable(out)
+    recording, notes = import_source(source, Redactor(redact or ()), screenshots.value)
+    save(recording, out)
+    for note in notes:
+        tell(note)
+    count = sum(step.action is not None for step in recording.steps)
+    tell(f"Wrote {out}. Actions: {count}. Screens: {len(recording.frames)}.")
+
+
+def show(
+    cassette: Annotated[Path, typer.Argument(help="A cassette's folder.")],
+    step: Annotated[int | None, typer.Option(help="Print the screen that this step ended on.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List a cassette's steps."""
+    from pytest_vrski.cassette.load import load
+    from pytest_vrski.cassette.outline import outline
+    from pytest_vrski.screen import ScreenReader
+    from pytest_vrski.screen.labels import one_line
+
+    recording = load(cassette)
+    if step is not None:
+        chosen = [one for one in recording.steps if one.step == step]
+        if not chosen:
+            raise BadInput(f"{cassette} has no step {step}. `vrski show` without --step lists them.")
+        for one in chosen:
+            screen = ScreenReader().read_if_legible(recording.last_frame(one), recording.phones[one.phone].size)
+            print(screen.render() if screen else "The screen could not be read.")
+        return
+    rows = outline(recording)
+    if as_json:
+        print_json({"origin": recording.origin, "task": recording.task, "steps": rows})
+        return
+    for name, info in recording.phones.items():
+        details = filter(None, [info.model, f"API {info.sdk}" * bool(info.sdk), "{}x{}".format(*info.size)])
+        print(one_line(f"Phone {name}, origin {info.origin}: {', '.join(details)}"))
+    if recording.task:
+        print(f"Task: {one_line(recording.task)}")
+    if len(recording.phones) == 1:
+        rows = [{name: cell for name, cell in row.items() if name != "phone"} for row in rows]
+    print_table(rows, as_json=False)

@@ -1,0 +1,1 @@
+"""The trust gate: every action passes it, whatever route it took, and lands in its audit log."""

@@ -1,0 +1,196 @@
+"""A device that lets an action through only if the owner's policy does."""
+
+import hashlib
+import re
+import secrets
+import threading
+from contextlib import suppress
+
+import msgspec
+
+from pytest_vrski.device import Device, Reply, actions
+from pytest_vrski.device.commands import actions_of, split
+from pytest_vrski.device.intent import element_met, in_words, name_of, note_secret
+from pytest_vrski.device.queries import Query
+from pytest_vrski.errors import ActionBlocked, ApprovalRequired, ScreenUnreadable, VrskiError
+from pytest_vrski.gate.ledger import Ledger
+from pytest_vrski.gate.policy import Policy
+from pytest_vrski.screen import Element, Screen, ScreenReader
+from pytest_vrski.screen.labels import without_clock
+
+_TICKS_BY_ITSELF = re.compile("clock|timer|countdown|chronometer", re.IGNORECASE)
+_CONFIRMING_KEYS = ("enter", "center", "numpad_enter", "space")
+# Keeps a secret that is on the screen from being guessed from an approval's digest.
+_PROCESS_KEY = secrets.token_bytes(32)
+
+
+class Withheld(Reply, frozen=True):
+    """The reply to a sensitive action in a dry run."""
+
+
+class Gate:
+    """With no policy the author is the owner: everything is allowed, unless paused, and audited."""
+
+    def __init__(self, device: Device, reader: ScreenReader, ledger: Ledger, policy: Policy | None) -> None:
+        self.info, self.clock = device.info, device.clock
+        self.ledger = ledger
+        self.policy = policy
+        self.sensitive_count = 0
+        #: For a failure report, when the phone can no longer be asked.
+        self.last_dump: bytes | None = None
+        self._device = device
+        self._reader = reader
+        self._lock = threading.RLock()
+        self._frame: bytes | None = None
+        self._asked_at: dict[str, float] = {}
+
+    def dump(self) -> bytes:
+        with self._lock:
+            self._frame = None
+            self._frame = self.last_dump = frame = self._device.dump()
+            return frame
+
+    def screenshot(self) -> bytes:
+        return self._device.screenshot()
+
+    def query(self, query: Query) -> Reply:
+        return self._device.query(query)
+
+    def close(self) -> None:
+        self._device.close()
+
+    def act(self, action: actions.Action) -> Reply:
+        with self._lock:
+            if self.policy is not None or (self._frame is None and _types(action)):
+                # Whoever is acting may have looked long ago, or not at all.
+                with suppress(ScreenUnreadable):
+                    self.dump()
+            screen = self._reader.read_if_legible(self._frame, self.info.size)
+            action = note_secret(action, screen, self._reader.redactor)
+            case = _Case(action, screen, self._reader.redactor(_for_the_log(action, screen)))
+            if self.ledger.paused:
+                self._block(case, "paused", "the device is paused. Its owner can run `vrski resume`")
+            outcome = "allowed" if self.policy is None else self._decide(case, self.policy)
+            # Logged first, so that a crash cannot leave an action off the record.
+            self._log(case, outcome)
+            if outcome == "dry_run":
+                return Withheld()
+            self.sensitive_count += bool(case.category)
+            self._frame = None
+            try:
+                return self._device.act(action)
+            except VrskiError:
+                self._log(case, "failed")
+                raise
+
+    def _decide(self, case: "_Case", policy: Policy) -> str:
+        from pytest_vrski.gate.judge import judge
+
+        if label := policy.blocked_in(_words_touched(case.action, case.screen)):
+            self._block(case, "blocked_label", f"the policy blocks {label!r}. Choose another way")
+        concern = judge(case.action, case.screen)
+        if concern is None:
+            return "allowed"
+        case.category = concern.category
+        cap = policy.max_sensitive_actions
+        if cap is not None and self.sensitive_count >= cap:
+            self._block(case, "rate_cap", f"the policy's cap of {cap} sensitive actions is used up. Ask the owner")
+        if policy.dry_run:
+            return "dry_run"
+        if not policy.require_approval_for_sensitive:
+            return "allowed"
+        self._need_approval(case, policy, self._reader.redactor(concern.reason))
+        return "approved"
+
+    def _need_approval(self, case: "_Case", policy: Policy, reason: str) -> None:
+        shown = case.screen.render(full=True) if case.screen else ""
+        now = self.clock.now()
+        while True:
+            approval = self.ledger.claim(self._binding(case), case.what, case.category, shown, policy.approval_seconds)
+            # The phone's clock counts too, since a simulated one can run far ahead of the wall's.
+            age = now - self._asked_at.setdefault(approval.pending_id, now)
+            if approval.verdict != "approved" or age <= policy.approval_seconds:
+                break
+        case.pending_id = approval.pending_id
+        if approval.verdict == "denied":
+            self._block(case, "denied", "the owner said no")
+        if approval.verdict == "pending":
+            self._log(case, "approval_required")
+            raise ApprovalRequired(
+                f"The owner must approve this ({case.category}: {reason}): {case.what}. Nothing was done. "
+                f"Once they have run `vrski approve {case.pending_id}`, do the same again on the same screen.",
+                case.pending_id,
+                case.what,
+                case.category,
+            )
+
+    def _binding(self, case: "_Case") -> str:
+        """Equal only for the same action on the same target of the same screen, amounts and all."""
+        element = element_met(case.action, case.screen)
+        on_control = isinstance(case.action, actions.Touch) and element is not None and not element.is_backdrop
+        deed = msgspec.structs.replace(case.action, x=0, y=0) if on_control else case.action
+        seen = [_as_approved(e) for e in case.screen.elements] if case.screen else []
+        text = msgspec.json.encode([deed, element and _as_approved(element), seen]).decode()
+        private = self._reader.redactor(text) != text or case.screen is None
+        return hashlib.blake2b(text.encode(), key=_PROCESS_KEY * private, digest_size=16).hexdigest()
+
+    def _block(self, case: "_Case", reason: str, why: str) -> None:
+        self._log(case, reason)
+        raise ActionBlocked(f"Refused to {case.what}: {why}.", reason)
+
+    def _log(self, case: "_Case", outcome: str) -> None:
+        kind = str(type(case.action).__struct_config__.tag)
+        self.ledger.log(kind, outcome, case.what, case.category, case.pending_id)
+
+
+class _Case(msgspec.Struct):
+    action: actions.Action
+    screen: Screen | None
+    what: str
+    category: str = ""
+    pending_id: str = ""
+
+
+def _meant(action: actions.Action) -> list[actions.Action]:
+    if not isinstance(action, actions.Shell):
+        return [action]
+    return [meant for command in split(action.command) or [] for meant in actions_of(command.words)]
+
+
+def _types(action: actions.Action) -> bool:
+    return any(isinstance(meant, actions.Type) for meant in _meant(action))
+
+
+def _for_the_log(action: actions.Action, screen: Screen | None) -> str:
+    """A log cannot be cleaned later, so it never holds typed text, which may turn out to be secret."""
+    element = element_met(action, screen)
+    target = name_of(element) if element else ""
+    if isinstance(action, actions.Type):
+        amount = "text" if action.secret or element is None else f"{len(action.text)} characters"
+        return f"type {amount}" + (f" into {target}" if target else "")
+    if isinstance(action, actions.Rpc):
+        return f"call {action.method}"
+    if isinstance(action, actions.Shell) and "input text" in action.command:
+        return in_words(actions.Shell(action.command.partition("input text")[0] + "input text …"))
+    return in_words(action, target)
+
+
+def _words_touched(action: actions.Action, screen: Screen | None) -> str:
+    touched: list[Element | None] = []
+    for meant in _meant(action) if screen else []:
+        assert screen is not None
+        if isinstance(meant, actions.Key) and meant.key in _CONFIRMING_KEYS:
+            touched += [element for element in screen.controls if element.focused and not element.editable]
+        elif isinstance(meant, actions.Swipe) and max(abs(meant.to_x - meant.x), abs(meant.to_y - meant.y)) < 50:
+            touched.append(screen.element_at(meant.x, meant.y))  # So short a swipe is a tap.
+        else:
+            touched.append(element_met(meant, screen))
+    parts = (part for element in touched if element for part in element.target.parts)
+    return " | ".join(f"{p.text} | {p.content_desc} | {p.hint} | {p.short_id.replace('_', ' ')}" for p in parts)
+
+
+def _as_approved(element: Element) -> tuple[object, ...]:
+    words = f"{element.text}\n{element.content_desc}"
+    if _TICKS_BY_ITSELF.search(element.short_id + element.class_name):
+        return (without_clock(words),)
+    return words, element.bounds, element.has_own_check and element.checked, element.selected

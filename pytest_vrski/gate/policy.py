@@ -1,0 +1,45 @@
+"""What an owner allows."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pytest_vrski.errors import BadInput
+from pytest_vrski.screen.labels import fold
+from pytest_vrski.settings import check_seconds
+
+# Scripts from here on (Thai, Chinese, Japanese, Korean) put no space around a word.
+_FIRST_UNSPACED = "\u0e00"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Policy:
+    """The default stops spending, sending and deleting until the owner approves."""
+
+    require_approval_for_sensitive: bool = True
+    #: Report sensitive actions without doing them.
+    dry_run: bool = False
+    #: Never touch anything whose label has one of these words or phrases.
+    blocked_labels: Sequence[str] = ()
+    #: Refuse sensitive actions after this many.
+    max_sensitive_actions: int | None = None
+    #: How long after it was asked for an approval can be used.
+    approval_seconds: float = 300
+
+    def __post_init__(self) -> None:
+        labels = [self.blocked_labels] if isinstance(self.blocked_labels, str) else self.blocked_labels
+        if not all(isinstance(label, str) and fold(label) for label in labels):
+            raise BadInput(f"blocked_labels is {self.blocked_labels!r}. Give a list of words or phrases.")
+        object.__setattr__(self, "blocked_labels", tuple(labels))
+        cap = self.max_sensitive_actions
+        if cap is not None and (not isinstance(cap, int) or cap < 0):
+            raise BadInput(f"max_sensitive_actions is {cap!r}. Give a whole number, 0 or more, or None.")
+        check_seconds("approval_seconds", self.approval_seconds)
+
+    def blocked_in(self, words: str) -> str | None:
+        return next((label for label in self.blocked_labels if _has_phrase(fold(words), fold(label))), None)
+
+
+def _has_phrase(text: str, phrase: str) -> bool:
+    before, after = (edge.isalnum() and edge < _FIRST_UNSPACED for edge in (phrase[0], phrase[-1]))
+    return bool(re.search(r"(?<!\w)" * before + re.escape(phrase) + r"(?!\w)" * after, text))

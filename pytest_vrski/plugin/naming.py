@@ -1,0 +1,68 @@
+"""Where an owner's cassette lives: a name that is stable, short, and legal and distinct on every system."""
+
+import hashlib
+import re
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from pytest_vrski.plugin.owners import Owner
+
+_LONGEST = 70
+_UNSAFE = re.compile(r"[^A-Za-z0-9_.\[\]=+-]+")
+_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+def relative_folder(owner: Owner) -> Path:
+    """`<module path>/<test name>`; a fixture's is `fixture.<name>` under what it lasts for."""
+    node = owner.node
+    inside = [
+        part for part in node.listchain() if not isinstance(part, pytest.File | pytest.Directory | pytest.Session)
+    ]
+    names = [part.name for part in inside]
+    twinned = any(map(_has_twin, inside))
+    if owner.fixture is None:
+        place = _module_path(node)
+    else:
+        names += ["fixture", owner.fixture.argname + _parameter(owner.request)] + ["teardown"] * (
+            owner.kind == "teardown"
+        )
+        # Fixtures that last longer than a module are told apart by where they are defined.
+        wide = isinstance(node, pytest.Session | pytest.Directory)
+        place = Path(owner.fixture.baseid.partition("::")[0].removesuffix(".py")) if wide else _module_path(node)
+    return place / safe_name(".".join(names), twinned)
+
+
+def safe_name(name: str, twinned: bool = False) -> str:
+    slug = _UNSAFE.sub("_", name)[:_LONGEST].rstrip(".")
+    parameters = name.partition("[")[2]
+    # [A] and [a] are one folder on macOS and Windows.
+    if slug == name and parameters == parameters.lower() and not twinned and not _RESERVED_ON_WINDOWS.fullmatch(name):
+        return name
+    return f"{slug.replace('.', '_') if _RESERVED_ON_WINDOWS.fullmatch(slug) else slug}-{_digest(name)}"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
+
+
+def _module_path(node: Any) -> Path:
+    path: Path = node.path.with_suffix("")
+    root = node.config.rootpath
+    return path.relative_to(root) if path.is_relative_to(root) else Path(path.parent.name, path.name)
+
+
+def _has_twin(node: Any) -> bool:
+    """Whether a test or class beside it has the same name but for case."""
+    name = node.name.partition("[")[0]
+    if name == name.lower():
+        return False
+    return sum(other.lower() == name.lower() for other in dir(getattr(node.parent, "obj", None))) > 1
+
+
+def _parameter(request: Any) -> str:
+    if not hasattr(request, "param"):
+        return ""
+    plain = isinstance(request.param, str | int | float | bool | None)
+    return f"[{request.param if plain else request.param_index}]"

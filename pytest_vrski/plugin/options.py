@@ -1,0 +1,112 @@
+"""Our options: command line, then environment, then ini file, then default."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import pytest
+
+_CHOICES = {
+    "mode": ("replay", "live", "record", "missing", "off"),
+    "screenshots": ("each", "asked"),
+    "drift": ("report", "fail"),
+}
+_HELP = {
+    "device": 'An adb serial, "auto", "virtual[:seed=7,chaos=0.3]" or "cassette:PATH". Repeat it for a pool.',
+    "mode": "replay (default with no device), live (default with one), record, missing or off.",
+    "cassette_dir": "Where cassettes live (default: cassettes). Write it with =, as --vrski-cassette-dir=PATH.",
+    "variant": "A folder inside it, for a second API level or locale.",
+    "timeout": "Seconds to wait for a target, an expectation or the phone (default: 10).",
+    "settle_timeout": "Seconds that an action waits for the screen to change and settle (default: 2).",
+    "artifacts": "Where failures leave their files (default: vrski-artifacts). Write it with =.",
+    "screenshots": "Record one at each step (default), or only when asked: each or asked.",
+    "drift": "When a live run finds the app changed since its cassette: report (default) or fail.",
+}
+
+
+class Options(NamedTuple):
+    devices: list[str]
+    mode: Literal["replay", "live", "record", "missing", "off"]
+    #: With the variant, if there is one.
+    cassette_dir: Path
+    timeout: float
+    settle_timeout: float
+    artifacts: Path
+    screenshots: Literal["each", "asked"]
+    drift: Literal["report", "fail"]
+    redact: list[str]
+    customised: bool
+    #: The options from the command line that a command to record again must repeat.
+    repeat: list[str]
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("vrski", "Android phones, recorded and replayed")
+    for name, text in _HELP.items():
+        many = name == "device"
+        action = "append" if many else "store"
+        group.addoption(_flag(name), action=action, metavar=name.rpartition("_")[2].upper(), help=text)
+        parser.addini(f"vrski_{name}", text, type="args" if many else "string")
+    parser.addini(
+        "vrski_redact",
+        "Regular expressions, one a line, whose matches are kept out of all output.",
+        "linelist",
+    )
+
+
+def resolve(config: pytest.Config) -> Options:
+    flags = {name: config.getoption(f"vrski_{name}") for name in _HELP}
+    typed = {name: os.environ.get(f"VRSKI_{name.upper()}") if v is None else v for name, v in flags.items()}
+    given: dict[str, Any] = {name: value or config.getini(f"vrski_{name}") for name, value in typed.items()}
+    if any(flags.values()):
+        from pytest_vrski.plugin.rootdir import refuse_if_moved
+
+        refuse_if_moved(config, [_flag(name) for name in _HELP])
+    for name, choices in _CHOICES.items():
+        if given[name] and given[name] not in choices:
+            raise pytest.UsageError(f"{_flag(name)} is {given[name]!r}. Use one of {', '.join(choices)}.")
+    devices = [given["device"]] if isinstance(given["device"], str) else list(given["device"])
+    mode: Any = given["mode"] or ("live" if devices else "replay")
+    if not devices and mode in ("live", "record", "off"):
+        raise pytest.UsageError(f"--vrski-mode={mode} needs a phone. Add --vrski-device=SERIAL, auto or virtual.")
+    variant = given["variant"]
+    if variant and not re.fullmatch(r"\w[\w.-]*", variant):
+        raise pytest.UsageError(f"--vrski-variant is {variant!r}. Use a folder name, such as api34 or de-DE.")
+
+    def folder(name: str, default: str) -> Path:
+        base = config.invocation_params.dir if typed[name] else config.rootpath
+        return base / Path(given[name] or default).expanduser()
+
+    return Options(
+        devices,
+        mode,
+        folder("cassette_dir", "cassettes") / variant,
+        _seconds("timeout", given["timeout"] or "10"),
+        _seconds("settle_timeout", given["settle_timeout"] or "2"),
+        folder("artifacts", "vrski-artifacts"),
+        given["screenshots"] or "each",
+        given["drift"] or "report",
+        _patterns(config.getini("vrski_redact")),
+        any(given.values()),
+        [f"{_flag(name)}={flags[name]}" for name in ("cassette_dir", "variant") if flags[name]],
+    )
+
+
+def _flag(name: str) -> str:
+    return "--vrski-" + name.replace("_", "-")
+
+
+def _seconds(name: str, text: str) -> float:
+    if not re.fullmatch(r"\d+\.?\d*|\.\d+", text):
+        raise pytest.UsageError(f"{_flag(name)} is {text!r}. Give a number of seconds, such as 10 or 2.5.")
+    return float(text)
+
+
+def _patterns(patterns: list[str]) -> list[str]:
+    for number, pattern in enumerate(patterns, 1):
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise pytest.UsageError(f"Line {number} of vrski_redact is not a regular expression: {error}.") from None
+    return patterns

@@ -1,0 +1,91 @@
+"""Whose code is running: a test's, or a wider fixture's set-up or teardown. Each has a cassette of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from typing import TYPE_CHECKING, Any, Literal
+
+import pytest
+
+from pytest_vrski.plugin.options import Options
+
+if TYPE_CHECKING:
+    from pytest_vrski.api.takes import Take
+    from pytest_vrski.plugin.run import Run
+
+_MARKER_ARGUMENTS = ("cassette", "policy", "timeout")
+
+
+class Owner:
+    def __init__(self, kind: Literal["test", "setup", "teardown"], node: Any, request: Any = None) -> None:
+        self.kind = kind
+        #: The test, or the class, module or session that the fixture lasts for.
+        self.node = node
+        self.request = request
+        self.fixture: pytest.FixtureDef[Any] | None = None
+        #: For a teardown, the set-up that it undoes.
+        self.setup: Owner | None = None
+        self.take: Take | None = None
+        self.passed = False
+        #: Any of its reports failed, which a subtest's can while the test's own passes.
+        self.failed = False
+
+
+class Owners:
+    """All that runs in a test session that never asks for a phone, so it only keeps track."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.test: Owner | None = None
+        self.fixtures: list[Owner] = []
+        self.run: Run | None = None
+
+    @property
+    def current(self) -> Owner | None:
+        return self.fixtures[-1] if self.fixtures else self.test
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        self.test = Owner("test", item)
+        if marker_of(item).get("cassette", "") is None and (self.options.mode == "replay" or not self.options.devices):
+            pytest.skip("live only: it has no cassette, so run it with --vrski-device")
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[Any], request: Any) -> Generator[None, Any, Any]:
+        __tracebackhide__ = True
+        if request.scope == "function":
+            return (yield)
+        setup, teardown = Owner("setup", request.node, request), Owner("teardown", request.node, request)
+        setup.fixture = teardown.fixture = fixturedef
+        teardown.setup = setup
+        # Finalizers run last in, first out, so these two enclose the fixture's own.
+        request.addfinalizer(lambda: self._leave(teardown))
+        self.fixtures.append(setup)
+        try:
+            value = yield
+            setup.passed = True
+            return value
+        finally:
+            request.addfinalizer(lambda: self.fixtures.append(teardown))
+            self._leave(setup)
+
+    def _leave(self, owner: Owner) -> None:
+        __tracebackhide__ = True
+        self.fixtures.remove(owner)
+        if self.run is not None:
+            self.run.fixture_ended(owner)
+
+
+OWNERS = pytest.StashKey[Owners]()
+
+
+def marker_of(node: Any) -> dict[str, Any]:
+    """The arguments of the node's `vrski` markers; the nearest one wins."""
+    arguments: dict[str, Any] = {}
+    for marker in node.iter_markers("vrski"):
+        if marker.args or marker.kwargs.keys() - _MARKER_ARGUMENTS:
+            accepted = ", ".join(f"{name}=" for name in _MARKER_ARGUMENTS)
+            wrong = ", ".join([*map(repr, marker.args), *(marker.kwargs.keys() - _MARKER_ARGUMENTS)])
+            pytest.fail(f"@pytest.mark.vrski does not take {wrong}. It takes {accepted}.", pytrace=False)
+        arguments = {**marker.kwargs, **arguments}
+    return arguments

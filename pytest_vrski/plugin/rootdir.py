@@ -1,0 +1,62 @@
+"""pytest picks its root dir before it knows our options, and takes the PATH of `--option PATH` for a test."""
+
+import itertools
+import os
+import shlex
+from pathlib import Path
+
+import pytest
+
+# What makes a file a pytest configuration file; "" where its name is enough.
+_CONFIGURATION = {
+    "pytest.toml": "",
+    ".pytest.toml": "",
+    "pytest.ini": "",
+    ".pytest.ini": "",
+    "pyproject.toml": "[tool.pytest",
+    "tox.ini": "[pytest]",
+    "setup.cfg": "[tool:pytest]",
+}
+
+
+def refuse_if_moved(config: pytest.Config, flags: list[str]) -> None:
+    here = config.invocation_params.dir
+    words = [*shlex.split(os.environ.get("PYTEST_ADDOPTS", "")), *map(str, config.invocation_params.args)]
+    strays = [(flag, value) for flag, value in itertools.pairwise(words) if flag in flags and _folder(here, value)]
+    if not strays or config.getoption("inifilename"):
+        return
+    tests = [folder for word in config.getoption("file_or_dir") if (folder := _folder(here, word))]
+    start = Path(os.path.commonpath(tests or [here]))
+    configuration = _configuration_above(start)
+    if configuration is not None:
+        moved = configuration != config.inipath
+    elif config.getoption("rootdir"):
+        moved = False
+    else:
+        moved = config.rootpath != _root_without_configuration(here, start)
+    if moved:
+        flag, value = strays[0]
+        raise pytest.UsageError(
+            f"pytest took {value} for a test path, which moved its root dir to {config.rootpath} and would "
+            f"misplace the cassettes. Write the option with an equals sign: {flag}={value}"
+        )
+
+
+def _folder(here: Path, word: str) -> Path | None:
+    path = Path(os.path.abspath(here / word.partition("::")[0]))  # noqa: PTH100 - pytest keeps symlinks too
+    return (path if path.is_dir() else path.parent) if os.path.exists(path) else None  # noqa: PTH110 - never raises
+
+
+def _configuration_above(start: Path) -> Path | None:
+    for folder, (name, sign) in itertools.product((start, *start.parents), _CONFIGURATION.items()):
+        if (folder / name).is_file() and sign.encode() in (folder / name).read_bytes():
+            return folder / name
+    return None
+
+
+def _root_without_configuration(here: Path, start: Path) -> Path:
+    for name, folder in itertools.product(("pyproject.toml", "setup.py"), (start, *start.parents)):
+        if (folder / name).is_file():
+            return folder
+    common = Path(os.path.commonpath([here, start]))
+    return start if common == common.parent else common

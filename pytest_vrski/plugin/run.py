@@ -1,0 +1,230 @@
+"""The part of the plugin that exists only once a phone is asked for: which take each owner gets, and when
+it is saved or checked.
+"""
+
+import shlex
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from pytest_vrski.api.takes import Checked, Live, Recorded, Replayed, Setup, Take
+from pytest_vrski.cassette.load import is_cassette
+from pytest_vrski.cassette.model import MAIN_PHONE
+from pytest_vrski.device import Origin
+from pytest_vrski.errors import BadInput, DeviceError, ExpectationFailed, VrskiError
+from pytest_vrski.gate.policy import Policy
+from pytest_vrski.plugin import evidence, naming
+from pytest_vrski.plugin.owners import Owner, Owners, marker_of
+from pytest_vrski.plugin.phones import Phones
+from pytest_vrski.plugin.summary import Event
+from pytest_vrski.redaction import Redactor
+from pytest_vrski.session import Session
+from pytest_vrski.session.driver import Driver
+from pytest_vrski.settings import Timing
+
+
+class Run:
+    def __init__(self, config: pytest.Config, owners: Owners) -> None:
+        self._config = config
+        self._owners = owners
+        self._options = owners.options
+        # One for the whole run: a password typed in one test may be on the screen in the next.
+        self._redactor = Redactor(self._options.redact)
+        self._phones = Phones(self._options, self._redactor, hasattr(config, "workerinput"))
+        self._standing: list[Owner] = []
+        self._torn_down: list[Owner] = []
+        self._events: list[Event] = []
+        self._sections: list[tuple[str, str]] = []
+
+    def connect(self, name: str = MAIN_PHONE) -> Session:
+        __tracebackhide__ = True
+        with self._plain_errors():
+            if not isinstance(name, str) or not name:
+                raise BadInput(f'The name of a phone is a string, such as "alice", not {name!r}.')
+            owner = self._owner()
+            session = self._phones.hold(name, owner.setup or owner, lambda: Session.over(partial(self._driver, name)))
+            # A missing phone is an error in set-up; a missing cassette is left to fail the test itself.
+            if isinstance(take := self._take(owner), Live):
+                take.driver(name)
+            return session
+
+    def fixture_ended(self, owner: Owner) -> None:
+        __tracebackhide__ = True
+        if owner.setup is not None:
+            if owner.take is not None:
+                owner.take.stop()
+            # Whether a teardown went well shows only when pytest's phase ends.
+            self._torn_down.append(owner)
+            self._standing = [setup for setup in self._standing if setup is not owner.setup]
+            self._phones.release(owner.setup)
+            return
+        self._standing.append(owner)
+        if not owner.passed:
+            self._keep_evidence(owner, reachable=True)
+        self._finish(owner)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self) -> Generator[None, None, None]:
+        __tracebackhide__ = True
+        yield
+        assert self._owners.test is not None
+        with self._plain_errors():
+            if take := self._take_if_due(self._owners.test):
+                take.end_body()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_teardown(self) -> Generator[None, None, None]:
+        __tracebackhide__ = True
+        test, clean = self._owners.test, False
+        try:
+            yield
+            clean = True
+        finally:
+            ended, self._torn_down = self._torn_down, []
+            self._owners.test = None
+            try:
+                for owner in [test, *ended] if test else ended:
+                    owner.passed = clean and (owner.setup or owner).passed
+                    self._finish(owner)
+            finally:
+                if test is not None:
+                    self._phones.release(test)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
+        report = yield
+        test = self._owners.test
+        if test is not None and report.when != "teardown":
+            test.passed = report.when == "call" and report.passed and not test.failed
+            if report.failed:
+                test.failed = True
+                lost = call.excinfo is not None and call.excinfo.errisinstance(DeviceError)
+                self._keep_evidence(test, reachable=not lost)
+        report.sections += self._sections
+        # Plain data on the report reaches the controller under xdist too.
+        report.vrski_events = [tuple(event) for event in self._events]
+        self._events, self._sections = [], []
+        evidence.redact_report(report, self._redactor)
+        return report
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self) -> None:
+        self._phones.close()
+
+    def _owner(self) -> Owner:
+        if self._owners.current is None:
+            raise BadInput("A phone can be used only while a test or a fixture is running.")
+        return self._owners.current
+
+    def _driver(self, name: str) -> Driver:
+        __tracebackhide__ = True
+        with self._plain_errors():
+            return self._take(self._owner()).driver(name)
+
+    def _take(self, owner: Owner) -> Take:
+        if owner.take is None:
+            owner.take = self._new_take(owner)
+        return owner.take
+
+    def _take_if_due(self, owner: Owner) -> Take | None:
+        """An owner that did nothing still answers to its cassette, which may say that it should have."""
+        if owner.take is not None:
+            return owner.take
+        if owner.kind == "test" and "vrski_connect" not in getattr(owner.node, "fixturenames", ()):
+            return None
+        folder = self._folder(owner)
+        return self._take(owner) if folder is not None and is_cassette(folder) else None
+
+    def _new_take(self, owner: Owner) -> Take:
+        options, marker = self._options, marker_of(owner.node)
+        policy = marker.get("policy")
+        if not isinstance(policy, Policy | None):
+            raise BadInput(f"policy= takes a Policy, not {policy!r}. Import Policy from pytest_vrski.")
+        inherited = {k: v for setup in self._standing if setup.take for k, v in setup.take.remembered.items()}
+        timing = Timing(marker.get("timeout", options.timeout), options.settle_timeout)
+        setup = Setup(self._redactor, timing, policy, options.screenshots, inherited)
+        folder, phone = self._folder(owner), self._phones.phone
+        if options.mode == "replay" or (options.mode == "missing" and not self._needs_phone(owner)):
+            return Replayed(setup, folder or self._own_folder(owner), partial(self._remedy, owner))
+        if folder is None or options.mode == "off" or (options.mode == "missing" and is_cassette(folder)):
+            return Live(setup, phone)
+        if options.mode == "record":
+            return Recorded(setup, phone, folder)
+        return Checked(setup, phone, folder, keep_on_drift=options.drift == "fail")
+
+    def _needs_phone(self, owner: Owner) -> bool:
+        """Set-up must really happen if any test that stands on it is to be recorded."""
+        if owner.setup is not None and owner.setup.take is not None:
+            return isinstance(owner.setup.take, Live)
+        owners = [owner]
+        if owner.fixture is not None:
+            tests = (item for item in owner.node.session.items if owner.node in item.listchain())
+            owners += [Owner("test", t) for t in tests if owner.fixture.argname in getattr(t, "fixturenames", ())]
+        return not all(folder and is_cassette(folder) for folder in map(self._folder, owners))
+
+    def _folder(self, owner: Owner) -> Path | None:
+        """None for what is live only."""
+        chosen = marker_of(owner.node).get("cassette", "")
+        if not isinstance(chosen, str | Path | None):
+            raise BadInput(f"cassette= takes a path or None, not {chosen!r}.")
+        if chosen is None:
+            return None
+        return self._options.cassette_dir / chosen if chosen and owner.kind == "test" else self._own_folder(owner)
+
+    def _own_folder(self, owner: Owner) -> Path:
+        return self._options.cassette_dir / naming.relative_folder(owner)
+
+    def _remedy(self, owner: Owner, origin: Origin | None) -> str:
+        device = self._options.devices or ["virtual" if origin == "virtual" else "auto"]
+        test = self._owners.test.node if self._owners.test else owner.node
+        words = [*(f"--vrski-device={spec}" for spec in device), "--vrski-mode=record", *self._options.repeat]
+        chosen = str(self._config.cwd_relative_nodeid(test.nodeid))
+        return shlex.join(["pytest", *words, *([chosen] if chosen else [])])
+
+    def _finish(self, owner: Owner) -> None:
+        __tracebackhide__ = True
+        with self._plain_errors():
+            take = self._take_if_due(owner) if owner.passed else None
+            if take is None:
+                return
+            if owner.kind != "teardown":
+                take.stop()
+            if isinstance(take, Recorded):
+                self._refuse_secret_name(take.folder)
+            outcome = take.finish()
+            name = self._shown(take.folder) if isinstance(take, Recorded | Replayed) else owner.node.nodeid
+            self._events.append(Event(outcome.what, name, outcome.origin or "", [*outcome.notes], [*outcome.drift]))
+            if outcome.drift and self._options.drift == "fail":
+                raise ExpectationFailed(
+                    "The app has changed since the cassette was recorded:\n  " + "\n  ".join(outcome.drift)
+                    + f"\nIf that is expected, record again: {self._remedy(owner, outcome.origin)}"
+                )  # fmt: skip
+
+    def _refuse_secret_name(self, folder: Path) -> None:
+        parameters = folder.name.partition("[")[2]
+        if self._redactor(parameters) != parameters:
+            raise BadInput("The test's id holds a secret, which would name its cassette. Give parametrize ids=.")
+
+    def _keep_evidence(self, owner: Owner, *, reachable: bool) -> None:
+        if owner.take is None or not owner.take.drivers:
+            return
+        folder = self._options.artifacts / self._redactor(str(naming.relative_folder(owner)))
+        self._sections += evidence.keep(owner.take, folder, reachable)
+        self._events.append(Event("failed", self._shown(folder), "", [], []))
+
+    def _shown(self, path: Path) -> str:
+        here = self._config.invocation_params.dir
+        return str(path.relative_to(here) if path.is_relative_to(here) else path)
+
+    @contextmanager
+    def _plain_errors(self) -> Iterator[None]:
+        """Our expected errors say everything themselves; our frames would only bury that."""
+        __tracebackhide__ = True
+        try:
+            yield
+        except VrskiError as error:
+            raise error.with_traceback(None) from None

@@ -1,0 +1,45 @@
+"""Screenshots with each ref drawn on its element."""
+
+from __future__ import annotations
+
+import io
+from typing import TYPE_CHECKING
+
+from pytest_vrski.screen.hit import aim
+from pytest_vrski.screen.render import usable
+
+if TYPE_CHECKING:
+    from pytest_vrski.screen.screen import Screen
+
+_COLOURS = ("#d81b60", "#1e6fd9", "#00796b", "#8e24aa", "#e65100")
+_DARKEST_CONTENT = 12
+
+
+def with_marks(screenshot: bytes, screen: Screen) -> bytes:
+    """Each control that can be reached gets its outline, its ref, and a dot where a tap would land."""
+    from PIL import Image, ImageDraw, ImageFont
+
+    image = Image.open(io.BytesIO(screenshot)).convert("RGB")
+    draw, unit = ImageDraw.Draw(image), max(1, min(image.size) // 360)
+    font = ImageFont.load_default(11 * unit)
+    reachable = [(e, e.shown, aim(e)) for e in screen.elements if usable(e) and not e.scrollable]
+    for number, (element, box, point) in enumerate(reachable):
+        if box and point:
+            colour, (x, y) = _COLOURS[number % len(_COLOURS)], point
+            draw.rectangle((box.left, box.top, box.right - 1, box.bottom - 1), outline=colour, width=unit)
+            draw.ellipse((x - 2 * unit, y - 2 * unit, x + 2 * unit, y + 2 * unit), fill=colour)
+            width = draw.textlength(element.ref, font) + 3 * unit
+            draw.rectangle((box.left, box.top, box.left + width, box.top + 14 * unit), fill=colour)
+            draw.text((box.left + unit, box.top), element.ref, "white", font)
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=85)
+    return buffer.getvalue()
+
+
+def is_black(screenshot: bytes) -> bool:
+    from PIL import Image
+
+    image = Image.open(io.BytesIO(screenshot)).convert("L")
+    # The system's bars are drawn even over an app that is blacked out.
+    page = image.crop((0, image.height // 12, image.width, image.height * 11 // 12))
+    return not any(page.histogram()[_DARKEST_CONTENT:])

@@ -1,0 +1,146 @@
+"""Telling what an action changed from what changes by itself. Pure: screens and times go in."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+
+from pytest_vrski.device import actions
+from pytest_vrski.screen import Element, Screen
+from pytest_vrski.screen.labels import without_clock
+
+_COUNTING = re.compile(r"\d[\d.,:]*|[.…]+")
+# How long a screen must hold still before these kinds of change are believed to be over. A change of
+# digits alone may be a counter's tick, and a counter gives itself away within a second.
+_AFTER_DIGITS = 1.1
+_AFTER_LEAVING_SIGNS = 0.5
+_AFTER_SWIPE = 0.05
+
+_Slot = tuple[str, str, int]
+
+
+class Motion:
+    """Learns which labels change by themselves, and which only when acted on."""
+
+    def __init__(self) -> None:
+        self._restless: set[_Slot] = set()
+        self._steady: set[_Slot] = set()
+        self._changes: Counter[_Slot] = Counter()
+
+    def observe(self, previous: Screen, current: Screen) -> None:
+        """Two dumps with no action between them."""
+        for slot, was, now in _reworded(previous, current) or []:
+            self._changes[slot] += 1
+            # One change is a page arriving, and two may be "Loading" and then the page.
+            if self._changes[slot] >= (2 if _only_digits_differ(was, now) else 3):
+                self._restless.add(slot)
+                self._steady.discard(slot)
+
+    def acted(self) -> None:
+        """A label stays restless only for as long as it is seen to change between every two actions."""
+        self._restless &= self._changes.keys()
+        self._changes.clear()
+
+    def held_still(self, before: Screen, after: Screen) -> None:
+        """Digits that changed with an action and then stood still need not be waited for again."""
+        self._steady |= {slot for slot, _, _ in self._meaningful(before, after) or []}
+
+    def same(self, one: Screen, other: Screen) -> bool:
+        return self._meaningful(one, other) == []
+
+    def quiet_needed(self, action: actions.Action, before: Screen, now: Screen, target: Element | None) -> float:
+        """How long a changed screen must hold still, beyond two dumps that agree."""
+        reworded = self._meaningful(before, now)
+        if reworded is not None:
+            doubtful = all(_only_digits_differ(was, new) and slot not in self._steady for slot, was, new in reworded)
+            return _AFTER_DIGITS if doubtful else 0
+        if isinstance(action, actions.Swipe):
+            return _AFTER_SWIPE
+        return _AFTER_LEAVING_SIGNS if target is not None and _is_leaving(target, before, now) else 0
+
+    def _meaningful(self, one: Screen, other: Screen) -> list[tuple[_Slot, str, str]] | None:
+        reworded = _reworded(one, other)
+        if reworded is None:
+            return None
+        changed = ((slot, was, now) for slot, was, now in reworded if slot not in self._restless)
+        return [(slot, was, now) for slot, was, now in changed if without_clock(was) != without_clock(now)]
+
+
+class Settling:
+    """Fed each dump after an action, says when the screen has settled."""
+
+    def __init__(
+        self,
+        motion: Motion,
+        action: actions.Action,
+        before: Screen | None,
+        target: Element | None,
+        arrived: Callable[[Screen], bool] | None,
+    ) -> None:
+        self._motion = motion
+        self._action = action
+        self._before = before
+        self._target = target
+        #: Stands in for "differs from before" where the action's end state is known.
+        self._arrived = arrived
+        self._previous: Screen | None = None
+        self._still_since = 0.0
+        #: The last dump looked right and only needs another to agree with it.
+        self.promising = False
+
+    def changed(self, screen: Screen | None) -> bool:
+        before = self._before
+        return (before is None) != (screen is None) or bool(before and screen and not self._motion.same(before, screen))
+
+    def is_over(self, screen: Screen | None, now: float) -> bool:
+        previous, self._previous = self._previous, screen
+        agrees = previous is not None and screen is not None and self._motion.same(previous, screen)
+        if not agrees:
+            self._still_since = now
+        ready = screen is not None and (self._arrived or self.changed)(screen) and not self._new_spinner(screen)
+        self.promising = ready and not agrees
+        if not (ready and agrees):
+            return False
+        assert screen is not None
+        if self._before is None or self._arrived:
+            return True
+        quiet = self._motion.quiet_needed(self._action, self._before, screen, self._target)
+        if round(now - self._still_since, 6) < quiet:
+            return False
+        if quiet == _AFTER_DIGITS:
+            self._motion.held_still(self._before, screen)
+        return True
+
+    def _new_spinner(self, screen: Screen) -> bool:
+        spinners = _spinners(screen)
+        return bool(spinners and spinners - (_spinners(self._before) if self._before else set()))
+
+
+def _spinners(screen: Screen) -> set[tuple[str, object]]:
+    """A bar that measures something has its value as its text; one that only spins has none."""
+    return {(e.element_id, e.bounds) for e in screen.elements if e.class_role == "progress" and not e.text}
+
+
+def _reworded(one: Screen, other: Screen) -> list[tuple[_Slot, str, str]] | None:
+    """The labels whose words differ, or None if more than words does."""
+    if one is other:
+        return []
+    was, now = one.fingerprint, other.fingerprint
+    if was.layout != now.layout or was.keyboard != now.keyboard:
+        return None
+    pairs = zip(other.elements, was.words, now.words, strict=True)
+    return [((e.class_name, e.element_id, e.bounds.top), old, new) for e, old, new in pairs if old != new]
+
+
+def _only_digits_differ(was: str, now: str) -> bool:
+    return _COUNTING.sub("", was) == _COUNTING.sub("", now)
+
+
+def _is_leaving(target: Element, before: Screen, now: Screen) -> bool:
+    """The page that was tapped is still there, but sliding off, or has only put its keyboard away."""
+    if target.editable:
+        return False
+    kind, label = target.class_name, target.label
+    twins = [e.bounds for e in now.controls if e.class_name == kind and e.label == label]
+    if any(box.top == target.bounds.top and box != target.bounds for box in twins) and target.bounds not in twins:
+        return True
+    return bool(twins) and before.keyboard is not None and now.keyboard is None

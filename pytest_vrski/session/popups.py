@@ -1,0 +1,48 @@
+"""Getting nuisance dialogs out of the way without agreeing to anything."""
+
+from typing import NamedTuple
+
+from pytest_vrski.device import actions
+from pytest_vrski.screen import Screen
+from pytest_vrski.screen.dialogs import dismissal, find_dialog
+from pytest_vrski.screen.hit import aim
+from pytest_vrski.session.crashes import check_for_crash
+from pytest_vrski.session.driver import GLANCE, Driver
+
+_MOST_IN_A_ROW = 6
+
+
+class Dismissed(NamedTuple):
+    #: "permission", "update", "rating", "not_responding", "coach_mark" or "other".
+    kind: str
+    tapped: str
+
+
+def dismiss(driver: Driver, grant_permissions: bool) -> list[Dismissed]:
+    from pytest_vrski.gate.judge import judge
+
+    done: list[Dismissed] = []
+    while len(done) < _MOST_IN_A_ROW:
+        screen = _still_screen(driver)
+        check_for_crash(driver.gate, None, screen)
+        dialog = find_dialog(screen)
+        button = dialog and dismissal(dialog, grant_permissions)
+        point = button and button.enabled and aim(button)
+        if not (dialog and button and point) or judge(actions.Touch(*point), screen) is not None:
+            break
+        result = driver.perform(actions.Touch(*point), screen, button)
+        done.append(Dismissed(dialog.kind, button.label or f"#{button.short_id}"))
+        # A tap that showed no effect may yet have one, and a second would then hit the page behind.
+        if not result.screen_changed:
+            break
+    return done
+
+
+def _still_screen(driver: Driver) -> Screen:
+    screen = driver.until(lambda screen: screen, None)
+    for _ in driver.polls(driver.timing.settle_timeout):
+        if driver.before_last is not None and driver.motion.same(driver.before_last, screen):
+            break
+        driver.clock.sleep(GLANCE)
+        screen = driver.until(lambda screen: screen, None)
+    return screen

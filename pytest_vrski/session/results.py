@@ -1,0 +1,39 @@
+"""What the verbs give back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pytest_vrski.screen import Element, Screen
+
+
+@dataclass
+class ActionResult:
+    screen_changed: bool
+    #: False if the screen was still moving, or had not changed, when `settle_timeout` ran out.
+    settled: bool = True
+    #: The element acted on, as it was before.
+    target: Element | None = None
+    #: The policy's dry run kept the action from being done.
+    dry_run: bool = False
+    #: For typing: the text was read back. A password cannot be.
+    verified: bool = False
+    _show: Callable[[], Screen | None] = field(default=lambda: None, repr=False, compare=False)
+    _was_shown: bool = field(default=False, repr=False, compare=False)
+
+    @property
+    def screen(self) -> Screen | None:
+        """The screen that the action left, if it could be read."""
+        self._was_shown = True
+        return self._show()
+
+
+class ShellResult(NamedTuple):
+    #: stdout and stderr together.
+    output: str
+    exit_code: int
+
+
+class App(NamedTuple):
+    package: str
+    activity: str
