@@ -1,0 +1,44 @@
+"""What the groups of uiautomator2 calls have in common."""
+
+from typing import Any, Protocol
+
+from pytest_vrski.device.actions import Rpc
+from pytest_vrski.device.queries import RpcRead
+from pytest_vrski.wire.shared_device import SharedDevice
+
+#: A group's answer to a call that it does not model, be it for its name or for its arguments.
+NOT_MODELLED = object()
+
+_JAVA_EXCEPTION = -32001
+_READ_ONLY = frozenset(
+    {
+        "getClipboard", "getConfigurator", "getLastTraversedText", "getUiObjects", "getWatchers",
+        "hasAnyWatcherTriggered", "hasWatcherTriggered", "isScreenOn", "waitForIdle", "waitForWindowUpdate",
+        # These get here when they are given the name of an object that the phone holds, not a selector.
+        "exist", "getText", "objInfo", "waitForExists", "waitUntilGone",
+    }
+)  # fmt: skip
+
+
+class Calls(Protocol):
+    def call(self, method: str, params: list[Any]) -> object: ...
+
+
+class Fault(Exception):
+    """A failure as the phone's own server would report it."""
+
+    def __init__(self, error: dict[str, Any]) -> None:
+        super().__init__(error.get("message"))
+        #: The JSON-RPC error object.
+        self.error = error
+
+    @classmethod
+    def of(cls, message: str, detail: str) -> "Fault":
+        return cls({"code": _JAVA_EXCEPTION, "message": message, "data": detail})
+
+
+def pass_through(device: SharedDevice, method: str, params: list[Any]) -> object:
+    reply = device.query(RpcRead(method, params)) if method in _READ_ONLY else device.act(Rpc(method, params))
+    if reply.fault is not None:
+        raise Fault(reply.fault)
+    return reply.value

@@ -1,0 +1,69 @@
+"""One `Device` for many connections."""
+
+import logging
+import threading
+import traceback
+from collections.abc import Callable
+from typing import TypeVar
+
+from pytest_vrski.device import Clock, Device, DeviceInfo, Reply
+from pytest_vrski.device.actions import Action
+from pytest_vrski.device.queries import Query
+from pytest_vrski.errors import DeviceError, VrskiError
+
+_T = TypeVar("_T")
+
+
+class SharedDevice:
+    """Lets one call through at a time, and none after `close`. Whatever fails is a `VrskiError`."""
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._closed = False
+        #: Hold it across calls that no other client may come between.
+        self.lock = threading.RLock()
+        self.actions_so_far = 0
+
+    @property
+    def info(self) -> DeviceInfo:
+        return self._call(lambda: self._device.info)
+
+    @property
+    def clock(self) -> Clock:
+        return self._call(lambda: self._device.clock)
+
+    def dump(self) -> bytes:
+        return self._call(self._device.dump)
+
+    def screenshot(self) -> bytes:
+        return self._call(self._device.screenshot)
+
+    def query(self, query: Query) -> Reply:
+        return self._call(lambda: self._device.query(query))
+
+    def act(self, action: Action) -> Reply:
+        with self.lock:
+            self.actions_so_far += 1
+            return self._call(lambda: self._device.act(action))
+
+    def close(self) -> None:
+        """The device itself stays open: it belongs to whoever gave it to the wire."""
+        self._closed = True
+
+    def _call(self, call: Callable[[], _T]) -> _T:
+        with self.lock:
+            if self._closed:
+                raise DeviceError("The wire to the device has been closed.")
+            try:
+                return call()
+            except VrskiError:
+                raise
+            except Exception as error:
+                log_bug(error)
+                raise DeviceError(f"The device raised {type(error).__name__}; the log says where.") from None
+
+
+def log_bug(error: Exception) -> None:
+    """Without the error's message, which could quote typed text."""
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    logging.getLogger("pytest_vrski.wire").error("Unexpected %s in:\n%s", type(error).__name__, frames)
