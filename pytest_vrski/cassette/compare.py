@@ -77,7 +77,7 @@ def _near(x: int, y: int, other_x: int, other_y: int) -> bool:
 
 
 def _same_spot(recorded: Element | None, tried: Element | None, nearby: bool) -> bool:
-    if _identity(recorded) != _identity(tried):
+    if recorded is not tried and _identity(recorded) != _identity(tried):
         return False
     return nearby or (recorded is not None and not _is_surface(recorded))
 

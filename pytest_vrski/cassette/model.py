@@ -63,6 +63,9 @@ class Answer(msgspec.Struct, frozen=True, omit_defaults=True):
     error: Failure | None = None
 
 
+NO_ANSWER = Answer()
+
+
 class Asked(msgspec.Struct, frozen=True):
     query: Query
     answer: Answer
@@ -105,7 +108,7 @@ class Step(msgspec.Struct, omit_defaults=True):
     #: None at the start, and where an import's screen changed with no action.
     action: StoredAction | None = None
     hit: Hit | None = None
-    answer: Answer = Answer()
+    answer: Answer = NO_ANSWER
     queries: list[Asked] = []
     #: The action came after the test's body, from a fixture.
     teardown: bool = False

@@ -19,9 +19,11 @@ from pytest_vrski.cassette.model import (
     FORMAT,
     MAX_STEPS,
     MAX_UNPACKED_BYTES,
+    NO_ANSWER,
     Header,
     Packed,
     Recording,
+    Step,
 )
 from pytest_vrski.errors import BadInput
 
@@ -83,7 +85,7 @@ def _encode(recording: Recording) -> dict[str, bytes]:
         FORMAT, "pytest-vrski", recording.origin, recording.phones, len(recording.steps), recording.task,
         recording.inherited, dumps="dumps-000000000000.zst",
     )  # fmt: skip
-    lines = [encode(msgspec.structs.replace(step, track=None)) for step in recording.steps]
+    lines = [encode(_readable_part(step)) for step in recording.steps]
     checks = [header_check(header, encode(header)), *map(line_check, lines)]
     unpacked = msgspec.msgpack.encode(Packed(checks, [step.timeline for step in recording.steps], recording.frames))
     if len(unpacked) > MAX_UNPACKED_BYTES:
@@ -94,6 +96,11 @@ def _encode(recording: Recording) -> dict[str, bytes]:
         content = recording.blob(name)
         files[f"{BLOBS_FOLDER}/{name}"] = blobs.pack(content) if name.endswith(".zst") else content
     return files | {STEPS_FILE: b"\n".join([encode(header), *lines, b""])}
+
+
+def _readable_part(step: Step) -> Step:
+    # Only the default itself is left out of a line, not its equals.
+    return msgspec.structs.replace(step, track=None, answer=NO_ANSWER if step.answer == NO_ANSWER else step.answer)
 
 
 def _write(path: Path, content: bytes) -> None:

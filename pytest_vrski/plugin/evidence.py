@@ -9,21 +9,21 @@ from pytest_vrski.cassette import pictures
 from pytest_vrski.cassette.model import MAIN_PHONE
 from pytest_vrski.cassette.save import save
 from pytest_vrski.cassette.scrub import clean_dump, secret_boxes
-from pytest_vrski.errors import VrskiError
+from pytest_vrski.errors import DeviceError, VrskiError
 from pytest_vrski.plugin.naming import safe_name
 from pytest_vrski.redaction import Redactor
 
 
-def keep(take: Take, folder: Path, reachable: bool) -> list[tuple[str, str]]:
+def keep(take: Take, folder: Path, failure: BaseException | None) -> list[tuple[str, str]]:
     """Returns the report's sections. Trouble here is told there too, and never replaces the failure."""
     sections = []
-    if isinstance(take, Replayed) and take.mismatch is not None:
+    if isinstance(take, Replayed) and take.mismatch not in (None, failure):
         sections.append(("vrski: cassette mismatch", str(take.mismatch)))
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name in take.drivers:
             title = "vrski: the screen" + f" of {name}" * (len(take.drivers) > 1)
-            dump, screenshot = take.showing(name, reachable)
+            dump, screenshot = take.showing(name, reachable=not isinstance(failure, DeviceError))
             sections.append((title, _compact_view(take, name, dump)))
             _write_screen(take, name, folder, dump, screenshot)
         if recording := take.so_far():

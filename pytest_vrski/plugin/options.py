@@ -47,7 +47,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         many = name == "device"
         action = "append" if many else "store"
         group.addoption(_flag(name), action=action, metavar=name.rpartition("_")[2].upper(), help=text)
-        parser.addini(f"vrski_{name}", text, type="args" if many else "string")
+        kind: Literal["args", "string"] = "args" if many else "string"
+        parser.addini(f"vrski_{name}", text, kind)
     parser.addini(
         "vrski_redact",
         "Regular expressions, one a line, whose matches are kept out of all output.",

@@ -27,6 +27,7 @@ class Owner:
         self.setup: Owner | None = None
         self.take: Take | None = None
         self.passed = False
+        self.error: BaseException | None = None
         #: Any of its reports failed, which a subtest's can while the test's own passes.
         self.failed = False
 
@@ -65,6 +66,9 @@ class Owners:
             value = yield
             setup.passed = True
             return value
+        except BaseException as error:
+            setup.error = error
+            raise
         finally:
             request.addfinalizer(lambda: self.fixtures.append(teardown))
             self._leave(setup)

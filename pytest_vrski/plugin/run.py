@@ -3,8 +3,7 @@ it is saved or checked.
 """
 
 import shlex
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from pytest_vrski.api.takes import Checked, Live, Recorded, Replayed, Setup, Tak
 from pytest_vrski.cassette.load import is_cassette
 from pytest_vrski.cassette.model import MAIN_PHONE
 from pytest_vrski.device import Origin
-from pytest_vrski.errors import BadInput, DeviceError, ExpectationFailed, VrskiError
+from pytest_vrski.errors import BadInput, ExpectationFailed, VrskiError
 from pytest_vrski.gate.policy import Policy
 from pytest_vrski.plugin import evidence, naming
 from pytest_vrski.plugin.owners import Owner, Owners, marker_of
@@ -42,7 +41,7 @@ class Run:
 
     def connect(self, name: str = MAIN_PHONE) -> Session:
         __tracebackhide__ = True
-        with self._plain_errors():
+        with _PlainErrors():
             if not isinstance(name, str) or not name:
                 raise BadInput(f'The name of a phone is a string, such as "alice", not {name!r}.')
             owner = self._owner()
@@ -63,8 +62,8 @@ class Run:
             self._phones.release(owner.setup)
             return
         self._standing.append(owner)
-        if not owner.passed:
-            self._keep_evidence(owner, reachable=True)
+        if isinstance(owner.error, Exception):
+            self._keep_evidence(owner, owner.error)
         self._finish(owner)
 
     @pytest.hookimpl(wrapper=True)
@@ -72,7 +71,7 @@ class Run:
         __tracebackhide__ = True
         yield
         assert self._owners.test is not None
-        with self._plain_errors():
+        with _PlainErrors():
             if take := self._take_if_due(self._owners.test):
                 take.end_body()
 
@@ -102,8 +101,7 @@ class Run:
             test.passed = report.when == "call" and report.passed and not test.failed
             if report.failed:
                 test.failed = True
-                lost = call.excinfo is not None and call.excinfo.errisinstance(DeviceError)
-                self._keep_evidence(test, reachable=not lost)
+                self._keep_evidence(test, call.excinfo.value if call.excinfo else None)
         report.sections += self._sections
         # Plain data on the report reaches the controller under xdist too.
         report.vrski_events = [tuple(event) for event in self._events]
@@ -122,7 +120,7 @@ class Run:
 
     def _driver(self, name: str) -> Driver:
         __tracebackhide__ = True
-        with self._plain_errors():
+        with _PlainErrors():
             return self._take(self._owner()).driver(name)
 
     def _take(self, owner: Owner) -> Take:
@@ -187,7 +185,7 @@ class Run:
 
     def _finish(self, owner: Owner) -> None:
         __tracebackhide__ = True
-        with self._plain_errors():
+        with _PlainErrors():
             take = self._take_if_due(owner) if owner.passed else None
             if take is None:
                 return
@@ -209,22 +207,25 @@ class Run:
         if self._redactor(parameters) != parameters:
             raise BadInput("The test's id holds a secret, which would name its cassette. Give parametrize ids=.")
 
-    def _keep_evidence(self, owner: Owner, *, reachable: bool) -> None:
+    def _keep_evidence(self, owner: Owner, error: BaseException | None) -> None:
         if owner.take is None or not owner.take.drivers:
             return
         folder = self._options.artifacts / self._redactor(str(naming.relative_folder(owner)))
-        self._sections += evidence.keep(owner.take, folder, reachable)
+        self._sections += evidence.keep(owner.take, folder, error)
         self._events.append(Event("failed", self._shown(folder), "", [], []))
 
     def _shown(self, path: Path) -> str:
         here = self._config.invocation_params.dir
         return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
-    @contextmanager
-    def _plain_errors(self) -> Iterator[None]:
-        """Our expected errors say everything themselves; our frames would only bury that."""
+
+class _PlainErrors:
+    """Our expected errors say everything themselves; our frames would only bury that."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         __tracebackhide__ = True
-        try:
-            yield
-        except VrskiError as error:
+        if isinstance(error, VrskiError):
             raise error.with_traceback(None) from None

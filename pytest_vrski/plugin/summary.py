@@ -21,7 +21,7 @@ def write_summary(terminal: Any, plain_events: list[Any]) -> None:
     terminal.section("vrski")
     counts = Counter((event.what, event.origin) for event in events if event.what != "failed")
     for (what, origin), count in sorted(counts.items()):
-        done = "ran live and still fit their cassettes" if what == "kept" else what
+        done = "ran live, cassette kept" if what == "kept" else what
         terminal.line(f"{count} {done}" + (f" (screens from {_ORIGINS[origin]})" if origin else ""))
     for event in sorted(events):
         if event.what in ("recorded", "re-recorded"):

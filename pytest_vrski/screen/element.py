@@ -96,7 +96,8 @@ class Element(msgspec.Struct, eq=False):
 
     @property
     def enabled(self) -> bool:
-        return self.node.get("enabled") != "false" and self.target.node.get("enabled") != "false"
+        target = self.target
+        return self.node.get("enabled") != "false" and (target is self or target.node.get("enabled") != "false")
 
     @property
     def toggle(self) -> Element | None:

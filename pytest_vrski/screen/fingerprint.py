@@ -30,8 +30,9 @@ def take_fingerprint(screen: Screen) -> Fingerprint:
     for element in screen.elements:
         get = element.node.get
         if element.touchable or element.has_own_check:
-            typed = (element.text, get("focused")) if element.editable else None
-            layout.append((element.class_name, element.bounds, get("checked"), get("enabled"), get("selected"), typed))
+            typed = (element.text, element.focused) if element.editable else None
+            states = get("checked") == "true", get("enabled") != "false", get("selected") == "true"
+            layout.append((element.class_name, element.bounds, states, typed))
         else:
             # A label's width follows its words, so only its height on the page is its place.
             layout.append((element.class_name, element.bounds[1]))

@@ -21,10 +21,10 @@ def usable(element: Element) -> bool:
 
 
 def render(screen: Screen, longest: int | None) -> str:
-    lines = [screen.package]
+    lines, tag, numbers = [screen.package], screen.tag, screen.ref_numbers
     for element in screen.elements:
         if usable(element):
-            lines.append(f"{element.ref} {_control(element, longest)}")
+            lines.append(f"{tag}{numbers[element.index]} {_control(element, longest)}")
         elif element.target is element:
             words = _words([element], longest) or f"[{element.role}]"
             if not lines[-1].endswith(words):
@@ -38,11 +38,12 @@ def _control(element: Element, longest: int | None) -> str:
     words = _words(element.parts, longest)
     role = element.role
     states = [] if role in _UNSAID_ROLES else [role]
-    if element.checkable:
+    if role != "button" and element.checkable:
         states.append("on" if element.checked else "off")
-    states += [state for state in ("selected", "password") if getattr(element, state)]
-    if element.editable and element.focused:
-        states.append("focused")
+    if element.selected:
+        states.append("selected")
+    if role == "field":
+        states += [state for state in ("password", "focused") if getattr(element, state)]
     if not element.enabled:
         states.append("disabled")
     if not words and not element.scrollable:
@@ -56,6 +57,6 @@ def _words(parts: list[Element], longest: int | None) -> str:
         for text in (part.text, part.content_desc, part.hint if part.editable else ""):
             if text and (text := one_line(text)):
                 text = text if longest is None or len(text) <= longest + 1 else text[:longest] + "…"
-                if not any(text in earlier for earlier in said):
+                if not (said and any(text in earlier for earlier in said)):
                     said.append(text)
     return " | ".join(said)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import zlib
 from functools import cached_property
 from string import ascii_lowercase
-from typing import Unpack
+from typing import Any, Unpack
 
 import msgspec
 
@@ -15,6 +16,7 @@ from pytest_vrski.screen.element import Element
 from pytest_vrski.screen.fingerprint import Fingerprint, take_fingerprint
 from pytest_vrski.screen.render import LONGEST_LABEL, render, usable
 from pytest_vrski.screen.selector import Criteria, Selector, Target
+from pytest_vrski.screen.suggest import suggest
 from pytest_vrski.screen.tree import read_display, read_elements
 from pytest_vrski.screen.windows import Window, read_windows
 from pytest_vrski.screen.xml import read_hierarchy, to_bytes
@@ -137,7 +139,8 @@ class Screen:
 
     @property
     def own_tag(self) -> str:
-        return ascii_lowercase[self.key[0] % len(ascii_lowercase)]
+        words = "".join([element.text or element.content_desc for element in self.elements])
+        return ascii_lowercase[zlib.crc32(words.encode(), len(self.elements)) % len(ascii_lowercase)]
 
     @cached_property
     def ref_numbers(self) -> dict[int, int]:
@@ -145,7 +148,7 @@ class Screen:
         ordered = sorted(self.elements, key=lambda element: not usable(element))
         return {element.index: number for number, element in enumerate(ordered, 1)}
 
-    def find_all(self, label: Target | None = None, /, **criteria: Unpack[Criteria]) -> list[Element]:
+    def find_all(self, label: Target | None = None, **criteria: Unpack[Criteria]) -> list[Element]:
         """Every match. A label gives its row, which has that label as its text."""
         selector = Selector.of(label, **criteria)
         found = matching.find_all(self, selector)
@@ -156,6 +159,10 @@ class Screen:
     def element_at(self, x: int, y: int) -> Element | None:
         """What a touch at this point would reach."""
         return hit.element_at(self, x, y)
+
+    def selector_for(self, element: Element) -> dict[str, Any]:
+        """The sturdiest criteria that mean this element alone, to pass as `tap(**criteria)`."""
+        return suggest(self.nodes[element.index])
 
     def render(self, *, full: bool = False) -> str:
         """The compact view. Long labels are cut unless `full`."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -11,7 +11,7 @@ from pytest_vrski.errors import ScreenUnreadable
 from pytest_vrski.screen.element import Element
 from pytest_vrski.screen.geometry import NOWHERE, Bounds
 from pytest_vrski.screen.roles import role_of_class
-from pytest_vrski.screen.xml import MAX_NODES
+from pytest_vrski.screen.xml import MAX_NODES, PLAIN
 
 if TYPE_CHECKING:
     from lxml import etree
@@ -38,28 +38,34 @@ def read_elements(screen: Screen, root: etree._Element, display: Bounds) -> list
     nodes = list(root.iterdescendants())
     if len(nodes) > MAX_NODES:
         raise ScreenUnreadable(f"The dump has {len(nodes):,} nodes; the limit is {MAX_NODES:,}.")
-    hides = b'displayed="false"' in screen.xml or b'visible-to-user="false"' in screen.xml
+    visibility = next((name for name in (b"visible-to-user", b"displayed") if nodes and nodes[0].get(name)), b"")
+    hides = visibility and visibility + b'="false"' in screen.xml
     elements: list[Element] = []
     # For each parent, what its children inherit: it, the clip, being in a web page, and the receiver.
     inherited: dict[object, tuple[Element | None, Bounds, bool, Element | None]]
     inherited = {root: (None, display, False, None)}
     for index, (node, bounds) in enumerate(zip(nodes, _read_bounds(nodes), strict=True)):
         parent, clip, in_webview, receiver = inherited[node.getparent()]
-        get = node.get
+        get: Any = node.get  # Takes bytes for names too, which saves encoding them.
         left, top, right, bottom = bounds
         shown: Bounds | None = bounds
         if not (clip[0] <= left < right <= clip[2] and clip[1] <= top < bottom <= clip[3]):
             shown = bounds.overlap(clip) if left < right and top < bottom else None
-        if hides and "false" in (get("displayed"), get("visible-to-user")):
+        if hides and get(visibility) == "false":
             shown = None
-        class_name = get("class") or node.tag
+        class_name = get(b"class") or node.tag
         role = role_of_class(class_name)
-        clickable = get("clickable") == "true"
-        touchable = clickable or role in ("field", "slider") or get("long-clickable") == "true"
-        scrollable = get("scrollable") == "true"
+        touchable = role in ("field", "slider")
+        clickable = scrollable = checkable = False
+        description = ""
+        if get(PLAIN) is None:
+            description = get(b"content-desc", "")
+            clickable, scrollable = get(b"clickable") == "true", get(b"scrollable") == "true"
+            checkable = get(b"checkable") == "true"
+            touchable = touchable or clickable or get(b"long-clickable") == "true"
         element = Element(
-            screen, node, index, parent, class_name, role, get("text", ""), get("content-desc", ""),
-            bounds, shown, clickable, touchable, scrollable, get("checkable") == "true", in_webview,
+            screen, node, index, parent, class_name, role, get(b"text", ""), description,
+            bounds, shown, clickable, touchable, scrollable, checkable, in_webview,
             receiver, index + 1,
         )  # fmt: skip
         if touchable:
@@ -77,7 +83,7 @@ def read_elements(screen: Screen, root: etree._Element, display: Bounds) -> list
 
 
 def _read_bounds(nodes: list[etree._Element]) -> list[Bounds]:
-    texts = [node.get("bounds", "") for node in nodes]
+    texts = [node.get(b"bounds", "") for node in nodes]
     try:
         # "[0,0][9,9]" is one comma away from JSON, which decodes many times faster than Python can.
         decoded = _BOUNDS_LIST.decode("[" + ",".join(texts).replace("][", ",") + "]")

@@ -10,9 +10,17 @@ from pytest_vrski.screen.labels import quoted
 MAX_BYTES = 20 * 1024 * 1024
 MAX_NODES = 50_000
 MAX_DEPTH = 256
+#: The attribute that marks a node known to have no description and no state.
+PLAIN = b"plain"
 
 _PARSER = etree.XMLParser(
     resolve_entities=False, remove_blank_text=True, remove_comments=True, remove_pis=True, collect_ids=False
+)
+# Two nodes in three have these eleven attributes just so. One in their place spares the parser much of its
+# work, and an absent state reads as its default, as it must for Appium's dumps anyway.
+_NO_STATES = (
+    b' content-desc="" checkable="false" checked="false" clickable="false" enabled="true" focusable="false"'
+    b' focused="false" scrollable="false" long-clickable="false" password="false" selected="false"'
 )
 _DECLARATION = re.compile(r"\A\ufeff?\s*<\?xml[^>]*>")
 _HIERARCHY = re.compile(r"<hierarchy\b.*</hierarchy>", re.DOTALL)
@@ -36,7 +44,7 @@ def read_hierarchy(dump: bytes) -> etree._Element:
     if len(dump) > MAX_BYTES:
         raise ScreenUnreadable("The dump is larger than the limit of 20 MB.")
     try:
-        root = etree.fromstring(dump, _PARSER)
+        root = etree.fromstring((b' %s=""' % PLAIN).join(dump.split(_NO_STATES)), _PARSER)
     except etree.XMLSyntaxError:
         root = _read_repaired(dump)
     if root.getroottree().docinfo.internalDTD is not None:

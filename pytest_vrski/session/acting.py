@@ -21,13 +21,13 @@ _ROTATIONS: dict[str | int, int] = {
 class Acting(SessionBase):
     @verb
     def tap(
-        self, label: Target | None = None, /, *, timeout: float | None = None, **criteria: Unpack[Criteria]
+        self, label: Target | None = None, *, timeout: float | None = None, **criteria: Unpack[Criteria]
     ) -> ActionResult:
         return self._touch(Selector.of(label, **criteria), timeout)
 
     @verb
     def double_tap(
-        self, label: Target | None = None, /, *, timeout: float | None = None, **criteria: Unpack[Criteria]
+        self, label: Target | None = None, *, timeout: float | None = None, **criteria: Unpack[Criteria]
     ) -> ActionResult:
         return self._touch(Selector.of(label, **criteria), timeout, count=2)
 
@@ -35,7 +35,6 @@ class Acting(SessionBase):
     def long_press(
         self,
         label: Target | None = None,
-        /,
         *,
         duration_ms: int = 800,
         timeout: float | None = None,
@@ -63,7 +62,6 @@ class Acting(SessionBase):
         self,
         direction: str,
         label: Target | None = None,
-        /,
         *,
         distance: int | None = None,
         duration_ms: int = 300,
@@ -109,7 +107,6 @@ class Acting(SessionBase):
     def scroll_to(
         self,
         label: Target | None = None,
-        /,
         direction: str = "down",
         *,
         inside: Target | None = None,

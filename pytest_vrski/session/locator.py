@@ -25,7 +25,7 @@ class Locator:
     def __repr__(self) -> str:
         return f"find({self.selector})"
 
-    def find(self, label: Target | None = None, /, **criteria: Unpack[Criteria]) -> Locator:
+    def find(self, label: Target | None = None, **criteria: Unpack[Criteria]) -> Locator:
         """Search inside this one."""
         return Locator(self.session, replace(Selector.of(label, **criteria), within=self.selector))
 

@@ -139,8 +139,9 @@ def _is_leaving(target: Element, before: Screen, now: Screen) -> bool:
     """The page that was tapped is still there, but sliding off, or has only put its keyboard away."""
     if target.editable:
         return False
-    kind, label = target.class_name, target.label
-    twins = [e.bounds for e in now.controls if e.class_name == kind and e.label == label]
-    if any(box.top == target.bounds.top and box != target.bounds for box in twins) and target.bounds not in twins:
-        return True
-    return bool(twins) and before.keyboard is not None and now.keyboard is None
+    keyboard_left = before.keyboard is not None and now.keyboard is None
+    alike = (e for e in now.controls if e.class_name == target.class_name)
+    twins = [
+        e.bounds for e in alike if (keyboard_left or e.bounds.top == target.bounds.top) and e.label == target.label
+    ]
+    return bool(twins) and (keyboard_left or target.bounds not in twins)

@@ -91,7 +91,7 @@ class Reading(SessionBase):
 
     @verb
     def wait_for(
-        self, label: Target | None = None, /, *, timeout: float | None = None, **criteria: Unpack[Criteria]
+        self, label: Target | None = None, *, timeout: float | None = None, **criteria: Unpack[Criteria]
     ) -> Element:
         """Wait until something that matches is visible."""
         selector, driver = Selector.of(label, **criteria), self.driver

@@ -13,6 +13,6 @@ from pytest_vrski.session.reading import Reading
 class Session(Reading, Acting, Managing):
     """Get one from the `vrski` fixture or from `connect`. docs/api.md lists its verbs."""
 
-    def find(self, label: Target | None = None, /, **criteria: Unpack[Criteria]) -> Locator:
+    def find(self, label: Target | None = None, **criteria: Unpack[Criteria]) -> Locator:
         """A lazy locator: nothing is looked up until it is used."""
         return Locator(self, Selector.of(label, **criteria))
