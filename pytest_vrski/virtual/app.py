@@ -1,0 +1,94 @@
+"""An app: its name, its data, and the ways into its pages."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Generic, TypeVar
+
+from pytest_vrski.virtual.seed import Seed
+from pytest_vrski.virtual.view import View
+
+Data = TypeVar("Data")
+#: Takes a `Ui` and whatever it was opened with. It runs again for every frame.
+PageFunction = Callable[..., View]
+Decorated = TypeVar("Decorated", bound=PageFunction)
+RowsFactory = Callable[[Seed], Iterable[Mapping[str, Any]]]
+
+
+class App(Generic[Data]):
+    """Holds no state, so one serves any number of phones."""
+
+    def __init__(
+        self,
+        package: str,
+        label: str,
+        *,
+        data: Callable[[Seed], Data] | None = None,
+        tables: Mapping[str, RowsFactory] | None = None,
+        files: Mapping[str, bytes] | None = None,
+        icon: str = "apps",
+        color: str = "#4468b0",
+        namespace: str = "",
+        installed: bool = True,
+        removable: bool = True,
+    ) -> None:
+        self.package = package
+        self.label = label
+        #: Makes `ui.data`, when it is first used and again after the app is cleared.
+        self.data = data
+        #: The first rows of the tables that it shares, by content URI.
+        self.tables = tables or {}
+        #: What it puts in shared storage, by path.
+        self.files = files or {}
+        self.icon = icon
+        self.color = color
+        #: The package of its resource ids, where that is another.
+        self.namespace = namespace or package
+        #: False for an app that must be installed first.
+        self.installed = installed
+        self.removable = removable
+        self.main: PageFunction | None = None
+        self.activities: dict[PageFunction, str] = {}
+        self.links: dict[re.Pattern[str], PageFunction] = {}
+        self.intents: dict[str, PageFunction] = {}
+
+    def __repr__(self) -> str:
+        return f"<App {self.package}>"
+
+    def home(self, activity: str = ".MainActivity") -> Callable[[Decorated], Decorated]:
+        """Marks the page behind the app's icon."""
+
+        def register(page: Decorated) -> Decorated:
+            self.main = page
+            return self.activity(activity)(page)
+
+        return register
+
+    def activity(self, name: str) -> Callable[[Decorated], Decorated]:
+        """Names a page's activity. A page without one stays in the activity that opened it."""
+
+        def register(page: Decorated) -> Decorated:
+            self.activities[page] = self.full_name(name)
+            return page
+
+        return register
+
+    def link(self, pattern: str) -> Callable[[Decorated], Decorated]:
+        """URLs that start with a match open `page(ui, url)`. Among apps, the longest pattern wins."""
+
+        def register(page: Decorated) -> Decorated:
+            self.links[re.compile(pattern)] = page
+            return page
+
+        return register
+
+    def intent(self, action: str) -> Callable[[Decorated], Decorated]:
+        """The action opens `page(ui)`, with the intent's extras in `ui.extras`."""
+
+        def register(page: Decorated) -> Decorated:
+            self.intents[action] = page
+            return page
+
+        return register
+
+    def full_name(self, activity: str) -> str:
+        return self.package + activity if activity.startswith(".") else activity

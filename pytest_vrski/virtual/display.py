@@ -1,0 +1,53 @@
+"""The panel, and the colours on it."""
+
+from typing import NamedTuple
+
+STATUS_BAR_HEIGHT = 24
+GESTURE_BAR_HEIGHT = 24
+
+_LIGHT = {
+    "background": "#f1f1f4", "surface": "#fcfcff", "text": "#1a1c1e", "muted": "#50555c",
+    "faint": "#a4a7ad", "line": "#c8cbd1", "error": "#b3261e", "on_accent": "#ffffff",
+}  # fmt: skip
+_DARK = {
+    "background": "#17191c", "surface": "#2b2e33", "text": "#e6e6ea", "muted": "#b4b8c0",
+    "faint": "#686c73", "line": "#474b52", "error": "#f2b8b5", "on_accent": "#101418",
+}  # fmt: skip
+#: Each is a strong and a pale tone of one hue; the dark theme swaps them.
+ACCENTS = (("#00608a", "#c5e4fa"), ("#2c6335", "#c8ebc6"), ("#62479c", "#e5dafb"), ("#8a451c", "#fcdcc8"))
+
+
+class Display(NamedTuple):
+    #: In pixels, in the natural orientation.
+    width: int
+    height: int
+    dpi: int
+    rotation: int = 0
+
+    @property
+    def scale(self) -> float:
+        return self.dpi / 160
+
+    @property
+    def pixels(self) -> tuple[int, int]:
+        return (self.height, self.width) if self.rotation % 2 else (self.width, self.height)
+
+    @property
+    def dp(self) -> tuple[float, float]:
+        width, height = self.pixels
+        return width / self.scale, height / self.scale
+
+
+DISPLAYS = (
+    Display(1080, 2220, 440),
+    Display(1080, 2400, 420),
+    Display(1080, 1920, 420),
+    Display(720, 1600, 280),
+    Display(720, 1440, 320),
+    Display(1440, 3120, 560),
+)
+
+
+def theme(dark: bool, accent: tuple[str, str]) -> dict[str, str]:
+    strong, pale = accent
+    return _DARK | {"accent": pale, "tonal": strong} if dark else _LIGHT | {"accent": strong, "tonal": pale}

@@ -1,0 +1,147 @@
+"""What touches, swipes, keys and text do to the scene in front."""
+
+from math import hypot, inf
+
+from pytest_vrski.device.actions import Swipe, Touch
+from pytest_vrski.errors import NotActionable
+from pytest_vrski.virtual.display import GESTURE_BAR_HEIGHT, STATUS_BAR_HEIGHT
+from pytest_vrski.virtual.render.window import Node
+from pytest_vrski.virtual.scene import Scene
+
+_LONG_PRESS_MS = 400
+_TOUCH_SLOP_DP = 8
+_FLING_MS = 100
+_LOUDEST = 15
+_CHARACTERS = {"space": " ", "comma": ",", "period": ".", "star": "*", "pound": "#"}
+
+
+def touch(scene: Scene, action: Touch) -> None:
+    x, y, ui = action.x, action.y, scene.ui
+    if scene.keyboard and scene.keyboard.contains(x, y):
+        sends = next((node.view.sends for node in scene.keyboard.under(x, y) if node.view.sends), "")
+        press(scene, sends)
+        return
+    if not scene.window.contains(x, y):
+        width, height = scene.display.pixels
+        # The system's own dialogs must be answered.
+        if ui.kind != "page" and not ui.system.tasks.overlays and 0 <= x < width and 0 <= y < height:
+            ui.system.tasks.back()
+        return
+    _keep_positions(scene)
+    for node in scene.window.under(x, y):
+        view = node.view
+        if not (view.on_tap or view.on_hold or view.on_slide):
+            continue
+        if view.enabled and view.on_slide:
+            view.on_slide(_share(node, x))
+        elif view.enabled:
+            handler = view.on_hold if view.on_hold and action.hold_ms >= _LONG_PRESS_MS else view.on_tap
+            if handler:
+                handler()
+        return
+
+
+def swipe(scene: Scene, action: Swipe) -> None:
+    system, scale, direction = scene.ui.system, scene.display.scale, action.direction
+    if hypot(action.to_x - action.x, action.to_y - action.y) < _TOUCH_SLOP_DP * scale:
+        touch(scene, Touch(action.x, action.y, _LONG_PRESS_MS if action.drag else action.duration_ms))
+    elif direction == "down" and action.y < STATUS_BAR_HEIGHT * scale:
+        system.open_shade()
+    elif direction == "up" and action.y >= scene.display.pixels[1] - GESTURE_BAR_HEIGHT * scale:
+        system.tasks.home()
+    elif not (scene.keyboard and scene.keyboard.contains(action.x, action.y)):
+        _keep_positions(scene)
+        for node in scene.window.under(action.x, action.y):
+            if node.view.enabled and _takes_swipe(scene, node, action):
+                return
+
+
+def _takes_swipe(scene: Scene, node: Node, action: Swipe) -> bool:
+    view, box, sideways = node.view, node.box, action.direction in ("left", "right")
+    if view.on_slide and sideways:
+        view.on_slide(_share(node, action.to_x))
+        return True
+    if view.scrolling and sideways == (view.flow == "row"):
+        distance = (action.x - action.to_x if sideways else action.y - action.to_y) / scene.display.scale
+        distance *= 3 if 0 < action.duration_ms <= _FLING_MS else 1
+        offset = min(max(box.offset + distance, 0), box.reach)
+        if offset != box.offset:
+            follows_end = view.scrolling.from_end and offset == box.reach
+            scene.ui.offsets[view.scrolling.key] = inf if follows_end else offset
+            return True
+    if view.on_swipe and action.direction in view.on_swipe:
+        view.on_swipe[action.direction]()
+        return True
+    return False
+
+
+def _keep_positions(scene: Scene) -> None:
+    """A list that moved to show the focused field stays where it went."""
+    if scene.ui.reveal_focus:
+        scene.ui.reveal_focus = False
+        for node in scene.window.nodes:
+            if node.view.scrolling and not node.view.scrolling.from_end:
+                scene.ui.offsets[node.view.scrolling.key] = node.box.offset
+
+
+def _share(node: Node, x: int) -> float:
+    left, _, right, _ = node.frame
+    return min(max((x - left) / max(right - left - 1, 1), 0), 1)
+
+
+def press(scene: Scene, key: str) -> None:
+    """A key by its name, or a character from the keyboard. One that means nothing here does nothing."""
+    ui, system = scene.ui, scene.ui.system
+    match key:
+        case "back" | "escape" if scene.keyboard:
+            ui.hide_keyboard()
+        case "back" | "escape":
+            system.tasks.back()
+        case "home":
+            system.tasks.home()
+        case "recent":
+            system.open_recents()
+        case "notification":
+            system.open_shade()
+        case "volume_up" | "volume_down":
+            level = system.settings.number("system/volume_music") + (1 if key == "volume_up" else -1)
+            system.settings["system/volume_music"] = str(min(max(level, 0), _LOUDEST))
+        case _ if ui.focused is not None and ui.focused in ui.inputs:
+            _edit(scene, ui.focused, key)
+
+
+def _edit(scene: Scene, name: str, key: str) -> None:
+    ui, field = scene.ui, scene.ui.inputs[name]
+    character = _CHARACTERS.get(key, key.removeprefix("digit_"))
+    match key:
+        case "enter" | "numpad_enter" | "search" if field.on_enter:
+            ui.hide_keyboard()
+            field.on_enter()
+        case "enter" | "numpad_enter" if field.multiline:
+            enter_text(scene, "\n", append=True)
+        case "enter" | "numpad_enter" | "tab":
+            if later := list(ui.inputs)[list(ui.inputs).index(name) + 1 :]:
+                ui.focus(later[0])
+            else:
+                ui.hide_keyboard()
+        case "delete":
+            enter_text(scene, ui.form[name][:-1], append=False)
+        case "paste":
+            enter_text(scene, ui.system.clipboard, append=True)
+        case _ if len(character) == 1:
+            enter_text(scene, character, append=True)
+
+
+def enter_text(scene: Scene, text: str, append: bool) -> None:
+    ui, name = scene.ui, scene.ui.focused
+    if name is None or name not in ui.inputs:
+        raise NotActionable("No text field has the focus. Tap one first.")
+    field = ui.inputs[name]
+    if field.keys == "number":
+        text = "".join(character for character in text if character in "0123456789+-.,*#() ")
+    elif not field.multiline:
+        text = text.replace("\n", " ")
+    ui.form[name] = ((ui.form[name] if append else "") + text)[: field.max_length]
+    ui.errors.pop(name, None)
+    if field.on_change:
+        field.on_change(ui.form[name])

@@ -1,0 +1,105 @@
+"""Dialogs and menus. The functions in lower case open one, so they are called from handlers."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from pytest_vrski.virtual.kit.controls import Button, Radio, Space, Text
+from pytest_vrski.virtual.kit.fields import Field
+from pytest_vrski.virtual.kit.groups import Child, Column, Nest, Row, Scroll
+from pytest_vrski.virtual.ui import Check, Keys, Kind, Ui
+from pytest_vrski.virtual.view import FILL, FIT, Handler, View
+
+
+def Dialog(
+    ui: Ui[Any],
+    title: str,
+    *body: Child,
+    ok: str = "OK",
+    on_ok: Handler | None = None,
+    cancel: str = "Cancel",
+    on_cancel: Handler | None = None,
+    extra: Child = None,
+) -> View:
+    """What a page opened by `ui.popup` returns. OK closes it if its fields are valid; "" drops a button."""
+
+    def accept() -> None:
+        if ui.valid():
+            ui.closing(on_ok)()
+
+    heading = title and Text(title, id="android:id/alertTitle", size=22, lines=3, pad=(24, 20, 24, 12))
+    buttons = Row(
+        extra,
+        Space(FILL),
+        cancel and Button(cancel, ui.closing(on_cancel), flat=True, id="android:id/button2"),
+        ok and Button(ok, accept, flat=True, id="android:id/button1"),
+        pad=(12, 4, 12, 8),
+        gap=8,
+    )
+    return Column(
+        heading and Nest("LinearLayout#android:id/topPanel LinearLayout#android:id/title_template", heading),
+        Scroll(*body, class_name="ScrollView", id="android:id/scrollView", height=FIT),
+        Nest("ScrollView#android:id/buttonPanel", buttons),
+        id="android:id/parentPanel",
+        height=FIT,
+    )
+
+
+def alert(
+    ui: Ui[Any], title: str, message: str = "", *, ok: str = "OK", on_ok: Handler | None = None, cancel: str = ""
+) -> None:
+    def page(popup: Ui[Any]) -> View:
+        words = message and Text(message, id="android:id/message", color="muted", pad=(24, 0, 24, 12))
+        return Dialog(popup, title, words, ok=ok, on_ok=on_ok, cancel=cancel)
+
+    ui.popup(page)
+
+
+def confirm(ui: Ui[Any], title: str, on_ok: Handler, *, message: str = "", ok: str = "OK") -> None:
+    alert(ui, title, message, ok=ok, on_ok=on_ok, cancel="Cancel")
+
+
+def prompt(
+    ui: Ui[Any],
+    title: str,
+    on_ok: Callable[[str], object],
+    value: str = "",
+    *,
+    hint: str = "",
+    ok: str = "OK",
+    password: bool = False,
+    keys: Keys = "text",
+    check: Check | None = None,
+) -> None:
+    key = "android:id/edit"
+
+    def page(popup: Ui[Any]) -> View:
+        field = Field(popup, key, hint, value, password=password, keys=keys, check=check, autofocus=True)
+        return Dialog(popup, title, field, ok=ok, on_ok=lambda: on_ok(popup.form[key]))
+
+    ui.popup(page)
+
+
+def choose(
+    ui: Ui[Any], title: str, options: Sequence[str], on_pick: Callable[[str], object], current: str = ""
+) -> None:
+    def page(popup: Ui[Any]) -> View:
+        rows = [
+            Radio(option, option == current, popup.closing(on_pick, option), id="android:id/text1", pad=(24, 0, 24, 0))
+            for option in options
+        ]
+        return Dialog(popup, title, *rows, ok="")
+
+    ui.popup(page)
+
+
+def show_menu(ui: Ui[Any], entries: Mapping[str, Handler], kind: Kind = "menu") -> None:
+    """As a "menu" in the corner, a "sheet" at the bottom or a "drawer" at the side."""
+
+    def page(popup: Ui[Any]) -> View:
+        rows = [
+            Row(Text(label, id="title", width=FILL), on_tap=popup.closing(handler), min_height=48, pad=(20, 0, 16, 0))
+            for label, handler in entries.items()
+        ]
+        return Scroll(*rows, class_name="ListView", height=FIT, pad=(0, 8, 0, 8))
+
+    ui.popup(page, kind=kind)

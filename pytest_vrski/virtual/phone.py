@@ -1,0 +1,224 @@
+"""The virtual phone as a `Device`."""
+
+import threading
+from collections.abc import Iterable
+from typing import Any, assert_never
+
+from pytest_vrski.device import Clock, DeviceInfo, Reply, SimulatedClock, actions, queries
+from pytest_vrski.device.actions import Action
+from pytest_vrski.device.queries import Query
+from pytest_vrski.errors import BadInput
+from pytest_vrski.virtual import input as user
+from pytest_vrski.virtual.apk import app_of
+from pytest_vrski.virtual.app import App
+from pytest_vrski.virtual.apps import built_in_apps
+from pytest_vrski.virtual.chaos import Chaos, Mishaps
+from pytest_vrski.virtual.render.dump import dump
+from pytest_vrski.virtual.scene import Scene, painted
+from pytest_vrski.virtual.shell import VirtualShell
+from pytest_vrski.virtual.snapshot import Snapshot
+from pytest_vrski.virtual.system import MODEL, SDK, System
+
+_MOST_TAPS = 10
+
+
+class VirtualPhone:
+    """The same seed, actions and times give the same dumps and screenshots, byte for byte."""
+
+    _system: System
+    _mishaps: Mishaps
+
+    def __init__(
+        self,
+        seed: int = 0,
+        chaos: float | Chaos = 0.0,
+        clock: Clock | None = None,
+        *,
+        apps: Iterable[App[Any]] = (),
+    ) -> None:
+        """`apps` are installed besides the built-in ones, and replace those of the same package."""
+        if not isinstance(seed, int):
+            raise BadInput(f"seed must be a whole number, not {seed!r}.")
+        self.seed = seed
+        self.chaos = Chaos.of(chaos)
+        self.clock: Clock = clock or SimulatedClock()
+        self._apps = [*built_in_apps(), *apps]
+        self._shell = VirtualShell(self, lambda: self._system)
+        # The wire serves each connection on its own thread, and the shell calls back into the phone.
+        self._lock = threading.RLock()
+        self.reset()
+
+    def reset(self) -> None:
+        """Makes it as it was when new."""
+        system = System(self.seed, self._apps)
+        self._adopt(system, Mishaps(self.chaos, system))
+
+    def snapshot(self) -> Snapshot:
+        with self._lock:
+            self._catch_up()
+            return Snapshot((self._system, self._mishaps))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Goes back to a snapshot of this or another phone. The date goes back too; `clock` does not."""
+        self._adopt(*snapshot.thaw())
+
+    def _adopt(self, system: System, mishaps: Mishaps) -> None:
+        with self._lock:
+            self._system, self._mishaps = system, mishaps
+            self._booted = self.clock.now() - system.time
+            self._scene: Scene | None = None
+            self.info = DeviceInfo("virtual", system.display.width, system.display.height, MODEL, SDK)
+
+    @property
+    def system(self) -> System:
+        """The state behind the screen, to set up a task or to check its result."""
+        with self._lock:
+            self._catch_up()
+            self._scene = None
+            return self._system
+
+    def data(self, package: str) -> Any:
+        """What an app's pages know as `ui.data`."""
+        packages = self.system.packages
+        return packages.data(packages.get(package))
+
+    def dump(self) -> bytes:
+        with self._lock:
+            scene = self._look()
+            return dump(scene.dumped, scene.display.rotation)
+
+    def screenshot(self) -> bytes:
+        from pytest_vrski.virtual.render.paint import paint
+
+        with self._lock:
+            scene = self._look()
+            return paint(painted(self._system, scene), scene.display, self._system.theme)
+
+    def query(self, query: Query) -> Reply:
+        with self._lock:
+            self._catch_up()
+            system = self._system
+            match query:
+                case queries.CurrentApp():
+                    front = system.tasks.front[-1]
+                    return Reply([front.app.package, front.activity])
+                case queries.Packages():
+                    return Reply(sorted(system.packages.installed))
+                case queries.Date():
+                    return Reply(system.now.isoformat(timespec="seconds"))
+                case queries.Toast():
+                    return Reply(system.toast)
+                case queries.Logcat(lines, crashes):
+                    return Reply(output=system.logcat.read(lines, crashes))
+                case queries.Pull(path):
+                    return Reply(output=system.files.read(path))
+                case queries.ShellRead(command):
+                    return self._run(command)
+                case queries.RpcRead(method, params):
+                    return self._call(method, params)
+                case queries.Remember():
+                    return Reply(query.make() if query.make else None)
+            assert_never(query)
+
+    def act(self, action: Action) -> Reply:
+        with self._lock:
+            self._catch_up()
+            match action:
+                case actions.Shell(command):
+                    return self._run(command)
+                case actions.Rpc(method, params):
+                    return self._call(method, params)
+                case actions.Touch() if self._mishaps.loses_tap():
+                    pass
+                case actions.Touch(count=count):
+                    for _ in range(min(count, _MOST_TAPS)):
+                        self._step(action)
+                case _:
+                    self._step(action)
+            return Reply()
+
+    def close(self) -> None:
+        """There is nothing to let go of."""
+
+    def _catch_up(self) -> None:
+        time = round(self.clock.now() - self._booted, 3)
+        if time > self._system.time:
+            self._system.advance(time)
+            self._scene = None
+
+    def _look(self) -> Scene:
+        self._catch_up()
+        self._scene = self._mishaps.scene()
+        return self._scene
+
+    def _step(self, action: Action) -> None:
+        mishaps, tasks = self._mishaps, self._system.tasks
+        if mishaps.showing_old_page():
+            if isinstance(action, actions.Touch | actions.Swipe):
+                return
+            mishaps.end_transition()
+            self._scene = None
+        scene, self._scene = self._scene or mishaps.scene(), None
+        already_open = [ui for stack in tasks.stacks.values() for ui in stack]
+        self._apply(action, scene)
+        page = tasks.top
+        if page is not scene.ui:
+            mishaps.end_transition()
+        # The launcher has no label, and is spared.
+        if page.kind == "page" and page.app.label and page not in already_open:
+            mishaps.befall(page, scene)
+
+    def _apply(self, action: Action, scene: Scene) -> None:
+        system = self._system
+        match action:
+            case actions.Touch():
+                user.touch(scene, action)
+            case actions.Swipe():
+                user.swipe(scene, action)
+            case actions.Key(key):
+                user.press(scene, key)
+            case actions.Type(text, append):
+                user.enter_text(scene, text, append)
+            case actions.Rotate(rotation):
+                system.settings["system/user_rotation"] = str(rotation % 4)
+            case actions.Launch(package, activity):
+                system.tasks.launch(package, activity)
+            case actions.Stop(package):
+                system.stop(package)
+            case actions.ClearData(package):
+                system.clear(package)
+            case actions.Install(apk):
+                system.packages.install(app_of(apk))
+            case actions.Uninstall(package):
+                system.uninstall(package)
+            case actions.Grant(package, permission):
+                system.packages.grant(package, permission)
+            case actions.OpenUrl(url):
+                system.tasks.open_url(url)
+            case actions.Push(path, content):
+                system.files.write(path, content)
+
+    def _run(self, command: str) -> Reply:
+        try:
+            return self._shell.run(command)
+        finally:
+            self._scene = None
+
+    def _call(self, method: str, params: list[Any]) -> Reply:
+        match method, params:
+            case "getClipboard", _:
+                return Reply(self._system.clipboard)
+            case "setClipboard", [_, str(text)]:
+                self._system.clipboard = text
+            case "pasteClipboard", _:
+                self._step(actions.Key("paste"))
+            case "clearLastToast", _:
+                self._system.toast = None
+            case "openNotification" | "openQuickSettings", _:
+                self._step(actions.Key("notification"))
+                return Reply(True)
+            case "setClipboard", _:
+                return Reply(fault={"code": -32602, "message": "method parameters invalid"})
+            case _:
+                return Reply(fault={"code": -32601, "message": "method not found", "data": method})
+        return Reply()

@@ -1,0 +1,107 @@
+"""Windows as pixels. A palette image without smoothing is several times quicker to encode than a JPEG."""
+
+import io
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from PIL import Image, ImageColor, ImageDraw, ImageFont
+
+from pytest_vrski.virtual.display import Display
+from pytest_vrski.virtual.render import icons
+from pytest_vrski.virtual.render.text import LINE_HEIGHT, width_of
+from pytest_vrski.virtual.render.window import Node, Window
+
+_PALETTE_SIZE = 256
+_DIMMED = 0.5
+
+
+def paint(windows: Sequence[Window], display: Display, theme: Mapping[str, str]) -> bytes:
+    """A PNG of the windows, which are given from back to front."""
+    canvas = _Canvas(display, theme)
+    for position, window in enumerate(windows):
+        canvas.light = _DIMMED if any(front.dims for front in windows[position + 1 :]) else 1
+        if position == 0:
+            canvas.image.paste(canvas.ink("background"), (0, 0, *display.pixels))
+        for node in window.nodes:
+            view = node.view
+            if view.fill or view.border or view.icon or node.box.lines:
+                canvas.draw(node)
+    canvas.image.putpalette([channel for color in canvas.palette for channel in color])
+    picture = io.BytesIO()
+    canvas.image.save(picture, "PNG", compress_level=1, bits=8)
+    return picture.getvalue()
+
+
+class _Canvas:
+    def __init__(self, display: Display, theme: Mapping[str, str]) -> None:
+        self.image = Image.new("P", display.pixels)
+        self.palette: dict[tuple[int, ...], int] = {}
+        self.light = 1.0
+        self._scale = display.scale
+        self._theme = theme
+
+    def ink(self, name: str) -> int:
+        color = tuple(int(part * self.light) for part in ImageColor.getrgb(self._theme.get(name, name))[:3])
+        if color not in self.palette and len(self.palette) == _PALETTE_SIZE:
+            color = min(self.palette, key=lambda known: sum(map(lambda a, b: abs(a - b), known, color)))
+        return self.palette.setdefault(color, len(self.palette))
+
+    def draw(self, node: Node) -> None:
+        view = node.view
+        if view.fill and not (view.radius or view.border or view.icon or node.box.lines):
+            self.image.paste(self.ink(view.fill), node.shown)
+            return
+        # Drawing on a cut-out of the part in sight is what clips a view at the edge of its list.
+        tile = self.image.crop(node.shown)
+        pen = ImageDraw.Draw(tile)
+        x, y = node.frame[0] - node.shown[0], node.frame[1] - node.shown[1]
+        width, height = node.frame[2] - node.frame[0], node.frame[3] - node.frame[1]
+        if view.fill or view.border:
+            pen.rounded_rectangle(
+                (x, y, x + width - 1, y + height - 1),
+                max(min(int(view.radius * self._scale), min(width, height) // 2 - 2), 0),
+                fill=self.ink(view.fill if view.enabled else "line") if view.fill else None,
+                outline=self.ink(view.border) if view.border else None,
+                width=round(self._scale),
+            )
+        ink = self.ink(view.color if view.enabled else "faint")
+        left, top, right, bottom = (side * self._scale for side in view.pad)
+        room = (x + left, y + top, width - left - right, height - top - bottom)
+        if view.icon:
+            self._icon(pen, view.icon, ink, *room)
+        if node.box.lines:
+            self._text(tile, node, ink, *room)
+        self.image.paste(tile, node.shown)
+
+    def _icon(self, pen: ImageDraw.ImageDraw, name: str, ink: int, x: float, y: float, w: float, h: float) -> None:
+        side = max(min(w, h), 1)
+        unit, x, y = side / icons.GRID, x + (w - side) / 2, y + (h - side) / 2
+        thickness = max(round(unit * 1.8), 1)
+        for stroke in icons.strokes(name):
+            points = [(x + a * unit, y + b * unit) for a, b in zip(stroke[::2], stroke[1::2], strict=False)]
+            if len(stroke) == 3:
+                pen.circle(points[0], stroke[2] * unit + thickness / 2, outline=ink, width=thickness)
+            else:
+                pen.line(points, ink, thickness)
+
+    def _text(self, tile: Image.Image, node: Node, ink: int, x: float, y: float, w: float, h: float) -> None:
+        size, (across, down) = node.view.size * self._scale, node.view.align
+        pitch = size * LINE_HEIGHT
+        y += max(h - pitch * len(node.box.lines), 0) * down
+        for line in node.box.lines:
+            if line and -pitch < y < tile.height:
+                start = x + max(w - width_of(line, size), 0) * across
+                tile.paste(ink, (int(start), int(y)), _lettering(line, int(size)))
+            y += pitch
+
+
+@lru_cache(maxsize=32)
+def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    return ImageFont.load_default(max(size, 1))
+
+
+@lru_cache(maxsize=256)
+def _lettering(line: str, size: int) -> Image.Image:
+    mask = Image.new("1", (int(width_of(line, size)) + size, int(size * LINE_HEIGHT) + 1))
+    ImageDraw.Draw(mask).text((0, size * 0.05), line, fill=1, font=_font(size))
+    return mask

@@ -1,0 +1,82 @@
+"""Commands that read or write the phone's files."""
+
+import hashlib
+import posixpath
+from collections.abc import Callable
+
+from pytest_vrski.device import Device, Reply, actions
+from pytest_vrski.device.stock_shell import Program, printed
+from pytest_vrski.errors import DeviceError
+from pytest_vrski.virtual.storage import Files
+from pytest_vrski.virtual.system import System
+
+# The options that each command takes, as letters.
+_OPTIONS = {"cat": "", "ls": "1a", "md5sum": "", "mkdir": "p", "rm": "frR", "touch": ""}
+
+
+def file_program(device: Device, system: System, words: list[str]) -> Program | None:
+    files = system.files
+    match words:
+        case ["cat"]:
+            return lambda piped: Reply(output=piped)
+        case [name, *rest] if name in _OPTIONS:
+            options = "".join(word[1:] for word in rest if word.startswith("-"))
+            paths = [word for word in rest if not word.startswith("-")] or (["/"] if name == "ls" else [])
+            if paths and set(options) <= set(_OPTIONS[name]):
+                return lambda _: _each(name, paths, lambda path: _one(files, name, options, path))
+        case ["pm", "install", *_, path]:
+            return lambda _: _install(device, files, path)
+        case ["screencap", "-p", path] | ["screencap", path] if not path.startswith("-"):
+            return lambda _: _each("screencap", [path], lambda path: files.write(path, device.screenshot()))
+        case ["uiautomator", "dump", *rest] if len(rest) < 2 and not "".join(rest).startswith("-"):
+
+            def save(path: str) -> bytes:
+                files.write(path, device.dump())
+                return printed(f"UI hierchary dumped to: {path}").output
+
+            return lambda _: _each("uiautomator", rest or ["/sdcard/window_dump.xml"], save)
+    return None
+
+
+def _each(name: str, paths: list[str], run: Callable[[str], bytes | None]) -> Reply:
+    output, status = b"", 0
+    for path in paths:
+        try:
+            output += run(path) or b""
+        except DeviceError as error:
+            output, status = output + printed(f"{name}: {error}").output, 1
+    return Reply(output=output, exit_code=status)
+
+
+def _one(files: Files, name: str, options: str, path: str) -> bytes | None:
+    match name:
+        case "cat":
+            return files.read(path)
+        case "md5sum":
+            return printed(f"{hashlib.md5(files.read(path), usedforsecurity=False).hexdigest()}  {path}").output
+        case "ls":
+            names = files.names(path)
+            return printed(*(names if files.is_folder(path) else [path])).output
+        case "mkdir":
+            if "p" not in options and files.exists(path):
+                raise DeviceError(f"'{path}': File exists")
+            if "p" not in options and not files.exists(posixpath.dirname(path.rstrip("/"))):
+                raise DeviceError(f"'{path}': No such file or directory")
+            files.make_folder(path)
+        case "touch" if not files.exists(path):
+            files.write(path, b"")
+        case "rm" if files.exists(path) or "f" not in options:
+            if files.is_folder(path) and "r" not in options.lower():
+                raise DeviceError(f"{path}: Is a directory")
+            files.remove(path)
+    return None
+
+
+def _install(device: Device, files: Files, path: str) -> Reply:
+    if not files.exists(path) or files.is_folder(path):
+        return printed(f"Error: Unable to open file: {path}", exit_code=255)
+    try:
+        device.act(actions.Install(files.read(path)))
+    except DeviceError as error:
+        return printed(f"Failure [{error}]", exit_code=1)
+    return printed("Success")

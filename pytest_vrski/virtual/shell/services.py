@@ -1,0 +1,172 @@
+"""Commands that talk to Android's services: settings, pm, am, dumpsys and the like."""
+
+from collections.abc import Callable, Iterable
+
+from pytest_vrski.device import Reply
+from pytest_vrski.device.stock_shell import Program, printed
+from pytest_vrski.errors import DeviceError
+from pytest_vrski.virtual.system import System, process_id
+from pytest_vrski.virtual.system_ui.keyboard import KEYBOARD
+from pytest_vrski.virtual.system_ui.shade import flip
+
+_NAMESPACES = ("global", "secure", "system")
+_RADIOS = {"wifi": "global/wifi_on", "bluetooth": "global/bluetooth_on", "data": "global/mobile_data"}
+_AIRPLANE = "global/airplane_mode_on"
+
+
+def service_program(system: System, words: list[str]) -> Program | None:
+    if (report := _report(system, words)) is not None:
+        return lambda _: printed(*report())
+    if (change := _change(system, words)) is not None:
+        return lambda _: _quietly(change)
+    match words:
+        case ["settings", "--user", _, *rest]:
+            return service_program(system, ["settings", *rest])
+        case ["settings", "get" | "put" | "delete" | "list", namespace, *_] if namespace not in _NAMESPACES:
+            return lambda _: printed(f"Invalid namespace '{namespace}'", exit_code=255)
+        case ["pm", "path", package]:
+            found = package in system.packages.installed
+            return lambda _: printed(f"package:{_apk_path(package)}") if found else Reply(exit_code=1)
+        case ["pidof", package]:
+            running = package in system.tasks.stacks
+            return lambda _: printed(str(process_id(package))) if running else Reply(exit_code=1)
+        case ["am", "start", *options] if "-a" in options[:-1]:
+            return lambda _: _start(system, options)
+    return None
+
+
+def _report(system: System, words: list[str]) -> Callable[[], Iterable[str]] | None:
+    settings = system.settings
+    match words:
+        case ["settings", "get", namespace, key] if namespace in _NAMESPACES:
+            return lambda: [settings.get(f"{namespace}/{key}", "null")]
+        case ["settings", "delete", namespace, key] if namespace in _NAMESPACES:
+            return lambda: [f"Deleted {int(settings.pop(f'{namespace}/{key}', None) is not None)} rows"]
+        case ["settings", "list", namespace] if namespace in _NAMESPACES:
+            prefix = f"{namespace}/"
+            return lambda: sorted(f"{k.removeprefix(prefix)}={v}" for k, v in settings.items() if k.startswith(prefix))
+        case ["pm", "list", "packages", *options] if all(
+            o in ("-3", "-s", "-e", "-f") for o in options if o[:1] == "-"
+        ):
+            return lambda: _packages(system, options)
+        case ["wm", "density"]:
+            return lambda: [f"Physical density: {system.display.dpi}"]
+        case ["ime", "list", *_]:
+            return lambda: [f"{KEYBOARD}/com.android.inputmethod.latin.LatinIME"]
+        case ["ps"] | ["ps", "-A" | "-ef"]:
+            return lambda: _processes(system)
+        case ["dumpsys", service, *rest]:
+            return _dumpsys(system, service, rest)
+    return None
+
+
+def _change(system: System, words: list[str]) -> Callable[[], object] | None:
+    settings = system.settings
+    match words:
+        case ["settings", "put", namespace, key, value] if namespace in _NAMESPACES:
+            return lambda: settings.update({f"{namespace}/{key}": value})
+        case ["svc", radio, "enable" | "disable" as verb] if radio in _RADIOS:
+            return lambda: settings.update({_RADIOS[radio]: str(int(verb == "enable"))})
+        case ["cmd", "connectivity", "airplane-mode", "enable" | "disable" as verb]:
+            return lambda: flip(settings, _AIRPLANE) if settings.is_on(_AIRPLANE) != (verb == "enable") else None
+        case ["cmd", "statusbar", "expand-notifications" | "expand-settings"]:
+            return system.open_shade
+        case ["cmd", "statusbar", "collapse"]:
+            return lambda: _close_shade(system)
+        case ["pm", "revoke", package, permission]:
+            return lambda: system.packages.revoke(package, permission)
+        case ["am", "crash", package]:
+            return lambda: _crash(system, package)
+        case ["logcat", "-c"]:
+            return system.logcat.clear
+    return None
+
+
+def _close_shade(system: System) -> None:
+    if system.tasks.top.kind == "shade":
+        system.tasks.top.close()
+
+
+def _crash(system: System, package: str) -> None:
+    if package in system.tasks.stacks:
+        exception = "android.app.RemoteServiceException$CrashedByAdbException: shell-induced crash"
+        system.crash(system.packages.get(package), exception)
+
+
+def _quietly(change: Callable[[], object]) -> Reply:
+    try:
+        change()
+    except DeviceError as error:
+        return printed(f"java.lang.IllegalArgumentException: {error}", exit_code=255)
+    return Reply()
+
+
+def _start(system: System, options: list[str]) -> Reply:
+    action = options[options.index("-a") + 1]
+    extras = {options[n + 1]: options[n + 2] for n, word in enumerate(options[:-2]) if word in ("-e", "--es")}
+    url = options[options.index("-d") + 1] if "-d" in options[:-1] else ""
+    intent = f"act={action} dat={url}" if url else f"act={action}"
+    starting = f"Starting: Intent {{ {intent} }}"
+    try:
+        if url:
+            system.tasks.open_url(url)
+            system.tasks.top.extras.update(extras)
+        elif "android.intent.category.HOME" in options:
+            system.tasks.home()
+        else:
+            system.tasks.start(action, extras)
+    except DeviceError:
+        return printed(starting, f"Error: Activity not started, unable to resolve Intent {{ {intent} flg=0x10000000 }}")
+    return printed(starting)
+
+
+def _apk_path(package: str) -> str:
+    return f"/data/app/{package}/base.apk"
+
+
+def _packages(system: System, options: list[str]) -> Iterable[str]:
+    part = next((option for option in options if not option.startswith("-")), "")
+    for package, app in sorted(system.packages.installed.items()):
+        if part in package and ("-s" if app.removable else "-3") not in options:
+            yield f"package:{_apk_path(package)}={package}" if "-f" in options else f"package:{package}"
+
+
+def _processes(system: System) -> Iterable[str]:
+    yield "USER           PID  PPID        VSZ    RSS WCHAN            ADDR S NAME"
+    for package in system.tasks.stacks:
+        yield f"u0_a100      {process_id(package):5}   360   14000000 120000 0                   0 S {package}"
+
+
+def _dumpsys(system: System, service: str, rest: list[str]) -> Callable[[], Iterable[str]] | None:
+    match service, rest:
+        case "battery", []:
+            return lambda: ["Current Battery Service state:", f"  level: {system.battery}", "  scale: 100"]
+        case "power", []:
+            return lambda: ["POWER MANAGER (dumpsys power)", "", "Power Manager State:", "  mWakefulness=Awake"]
+        case "input_method", []:
+            return lambda: [
+                "Current Input Method Manager state:",
+                f"  mInputShown={str(system.tasks.top.keyboard_open).lower()}",
+            ]
+        case "notification", [] | ["--noredact"]:
+            return lambda: _notifications(system)
+        case "package", [package]:
+            return lambda: _package(system, package)
+    return None
+
+
+def _notifications(system: System) -> Iterable[str]:
+    yield from ("Current Notification Manager state:", "  Notification List:")
+    for number, posted in enumerate(system.notifications):
+        yield f"    NotificationRecord(0x{number:08x}: pkg={posted.app.package} user=UserHandle{{0}} id={number})"
+        yield f"        android.title=String ({posted.title})"
+        yield f"        android.text=String ({posted.text})"
+
+
+def _package(system: System, package: str) -> Iterable[str]:
+    if package not in system.packages.installed:
+        yield f"Unable to find package: {package}"
+        return
+    yield from ("Packages:", f"  Package [{package}] ({process_id(package):x}):")
+    yield from ("    versionCode=1", "    versionName=1.0", "      runtime permissions:")
+    yield from (f"        {permission}: granted=true" for permission in system.packages.permissions(package))

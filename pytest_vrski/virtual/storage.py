@@ -1,0 +1,129 @@
+"""What a phone keeps outside any one app: settings, shared tables, files and the log."""
+
+import posixpath
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from pytest_vrski.errors import DeviceError
+
+Record = dict[str, Any]
+
+_FOLDERS = ("/sdcard/DCIM", "/sdcard/Documents", "/sdcard/Download", "/sdcard/Pictures", "/data/local/tmp")
+_SHARED_STORAGE = "/storage/emulated/0"
+_LOG_LINES = 1000
+
+
+class SettingsStore(dict[str, str]):
+    """Android's settings, under keys such as "global/wifi_on"."""
+
+    def is_on(self, key: str) -> bool:
+        return self.get(key, "0") not in ("0", "")
+
+    def toggle(self, key: str) -> None:
+        self[key] = "0" if self.is_on(key) else "1"
+
+    def number(self, key: str) -> int:
+        """0 for anything else, because the shell can store any text."""
+        value = self.get(key, "")
+        return int(value) if value.isdecimal() and len(value) < 12 else 0
+
+
+class Table:
+    """The rows of a content provider. They are plain dicts, each with an `_id`; change them in place."""
+
+    def __init__(self, rows: Iterable[Mapping[str, Any]] = ()) -> None:
+        self.rows: list[Record] = []
+        self._last_id = 0
+        for row in rows:
+            self.insert(**row)
+
+    def __iter__(self) -> Iterator[Record]:
+        return iter(self.rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def insert(self, /, **values: Any) -> Record:
+        self._last_id += 1
+        self.rows.append({"_id": self._last_id, **values})
+        return self.rows[-1]
+
+    def where(self, /, **values: Any) -> list[Record]:
+        return [row for row in self.rows if all(row.get(column) == value for column, value in values.items())]
+
+    def delete(self, row: Record) -> None:
+        self.rows = [kept for kept in self.rows if kept is not row]
+
+
+class Files:
+    """A file system in memory. Failures raise `DeviceError` in the words of Android's tools."""
+
+    def __init__(self) -> None:
+        # None is a folder.
+        self._entries: dict[str, bytes | None] = {"/": None}
+        for folder in _FOLDERS:
+            self.make_folder(folder)
+
+    def exists(self, path: str) -> bool:
+        return _normal(path) in self._entries
+
+    def is_folder(self, path: str) -> bool:
+        return self._entries.get(_normal(path), b"") is None
+
+    def read(self, path: str) -> bytes:
+        content = self._entries[self._existing(path)]
+        if content is None:
+            raise DeviceError(f"{path}: Is a directory")
+        return content
+
+    def write(self, path: str, content: bytes) -> None:
+        """Makes the folders above it too, as `adb push` does."""
+        if self.is_folder(path):
+            raise DeviceError(f"{path}: Is a directory")
+        self.make_folder(posixpath.dirname(_normal(path)))
+        self._entries[_normal(path)] = content
+
+    def make_folder(self, path: str) -> None:
+        folder = ""
+        for name in filter(None, _normal(path).split("/")):
+            folder += f"/{name}"
+            if self._entries.setdefault(folder, None) is not None:
+                raise DeviceError(f"{path}: Not a directory")
+
+    def names(self, folder: str) -> list[str]:
+        above = self._existing(folder)
+        return sorted(name for parent, name in map(posixpath.split, self._entries) if parent == above and name)
+
+    def remove(self, path: str) -> None:
+        """Removes a file, or a folder with all that is in it."""
+        gone = self._existing(path)
+        if gone == "/":
+            raise DeviceError("/: Read-only file system")
+        self._entries = {p: entry for p, entry in self._entries.items() if not f"{p}/".startswith(f"{gone}/")}
+
+    def _existing(self, path: str) -> str:
+        if not self.exists(path):
+            raise DeviceError(f"{path}: No such file or directory")
+        return _normal(path)
+
+
+def _normal(path: str) -> str:
+    path = posixpath.normpath("/" + path.lstrip("/"))
+    shared = f"{path}/".startswith(f"{_SHARED_STORAGE}/")
+    return "/sdcard" + path.removeprefix(_SHARED_STORAGE) if shared else path
+
+
+class Log:
+    def __init__(self) -> None:
+        self._lines: deque[tuple[str, bool]] = deque(maxlen=_LOG_LINES)
+
+    def add(self, line: str, crash: bool) -> None:
+        self._lines.append((line, crash))
+
+    def clear(self) -> None:
+        self._lines.clear()
+
+    def read(self, newest: int, crashes_only: bool) -> bytes:
+        lines = [f"{line}\n" for line, crash in self._lines if crash or not crashes_only]
+        return "".join(lines[max(len(lines) - newest, 0) :]).encode(errors="replace")

@@ -1,0 +1,1 @@
+"""What Android itself shows: the launcher, bars, keyboard, shade and system dialogs."""

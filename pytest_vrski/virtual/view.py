@@ -1,0 +1,124 @@
+"""The one kind of value that every screen is made of. Lengths are in dp."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal, TypedDict
+
+import msgspec
+
+from pytest_vrski.device.actions import Direction
+
+Handler = Callable[[], object]
+Flow = Literal["column", "row", "stack"]
+#: Left, top, right and bottom.
+Padding = tuple[float, float, float, float]
+#: Across and down: 0 is the start, 0.5 the middle and 1 the end.
+Alignment = tuple[float, float]
+
+#: As a width or height: take an equal share of the room that is left.
+FILL = -1.0
+#: As a width or height: be as small as the content, and no larger than the room that is left.
+FIT = -2.0
+CENTER = (0.5, 0.5)
+
+
+class Scrolling(msgspec.Struct, frozen=True):
+    #: Names the position among those of its page.
+    key: str
+    from_end: bool = False
+    #: How far a swipe goes into collapsing a header before the content moves.
+    lead: float = 0
+    #: For a long list, how many rows it has and what builds one. Only those in sight are built.
+    count: int = 0
+    row: Callable[[int], View] | None = None
+
+
+class View(msgspec.Struct):
+    #: A name without a dot is in `android.widget`.
+    class_name: str
+    children: Sequence[View] = ()
+    flow: Flow = "column"
+
+    text: str = ""
+    desc: str = ""
+    #: Without a colon, it is one of the app's own ids.
+    id: str = ""
+    hint: str = ""
+    enabled: bool = True
+    #: None on a view that cannot be checked.
+    checked: bool | None = None
+    selected: bool = False
+    focused: bool = False
+    password: bool = False
+    #: What is inside is drawn and takes touches, but is left out of the dump.
+    pixels_only: bool = False
+
+    on_tap: Handler | None = None
+    on_hold: Handler | None = None
+    on_swipe: Mapping[Direction, Handler] | None = None
+    #: Is told how far across the view, from 0 to 1, a touch or a swipe ended.
+    on_slide: Callable[[float], object] | None = None
+    #: On a key of the keyboard: the character that it types, or the name of the key that it presses.
+    sends: str = ""
+    scrolling: Scrolling | None = None
+
+    #: 0 is natural: a group is as wide as its column, and everything else as large as its content.
+    width: float = 0
+    height: float = 0
+    min_height: float = 0
+    pad: Padding = (0, 0, 0, 0)
+    gap: float = 0
+    #: Where the content sits in this view.
+    align: Alignment = (0, 0)
+    #: Where this view sits in a stack, if not where the stack aligns its content.
+    place: Alignment | None = None
+
+    #: Drawn in place of `text`, and not dumped.
+    caption: str | None = None
+    size: float = 16
+    #: The most lines of text; 0 for any number.
+    lines: int = 0
+    #: Colours are names from the theme, or "#rrggbb".
+    color: str = "text"
+    fill: str = ""
+    border: str = ""
+    radius: float = 0
+    icon: str = ""
+
+
+class Style(TypedDict, total=False):
+    """The fields of `View` that every widget takes as keywords."""
+
+    class_name: str
+    desc: str
+    id: str
+    enabled: bool
+    checked: bool | None
+    selected: bool
+    pixels_only: bool
+    on_tap: Handler | None
+    on_hold: Handler | None
+    on_swipe: Mapping[Direction, Handler] | None
+    width: float
+    height: float
+    min_height: float
+    pad: Padding
+    gap: float
+    align: Alignment
+    place: Alignment | None
+    caption: str | None
+    size: float
+    lines: int
+    color: str
+    fill: str
+    border: str
+    radius: float
+
+
+def styled(view: View, style: Style) -> View:
+    return msgspec.structs.replace(view, **style) if style else view
+
+
+def nothing() -> None:
+    """The handler of a control that takes a tap and does nothing."""
