@@ -105,9 +105,7 @@ class Adbd:
         self._version = min(version, _VERSION)
         self._max_payload = max(_SMALLEST_MAX_PAYLOAD_BYTES, min(max_payload, _MAX_PAYLOAD_BYTES))
         product = f"ro.product.name=vrski;ro.product.model={self._services.model};ro.product.device=vrski"
-        self._send(
-            self._version, self._max_payload, b"CNXN", f"device::{product};features={FEATURES}".encode()
-        )
+        self._send(self._version, self._max_payload, b"CNXN", f"device::{product};features={FEATURES}".encode())
 
     def _run(self, name: str, own_id: int, their_id: int) -> None:
         channel, refused = self._channels[own_id], False

@@ -57,7 +57,7 @@ class AttachedEmulator(LoopbackServer):
                         "It must run on this machine; if it does, restart it with `adb kill-server`."
                     )
                 if state is None:
-                    self._announce()
+                    self._tell(f"host:emulator:{self.port}")
                 time.sleep(_POLL_SECONDS)
         except (Hangup, TimeoutError, ConnectionResetError):
             raise DeviceError(
@@ -76,16 +76,17 @@ class AttachedEmulator(LoopbackServer):
         if not self._joined:
             return
         self._joined = False
-        # Whoever lists the devices next should not find this one still ready.
+        # Left alone, the server lists it as offline for a while, and `adb` without a serial sees two devices.
         deadline = time.monotonic() + _LEAVE_SECONDS
         with suppress(Hangup, OSError):
-            while self._state(_LEAVE_SECONDS) == "device" and time.monotonic() < deadline:
+            self._tell(f"host:disconnect:{self.serial}", _LEAVE_SECONDS)
+            while self._state(_LEAVE_SECONDS) is not None and time.monotonic() < deadline:
                 time.sleep(_POLL_SECONDS)
 
-    def _announce(self) -> None:
-        with socket.create_connection(self._adb_server, _JOIN_SECONDS) as server:
-            server.sendall(block(f"host:emulator:{self.port}"))
-            # The server hangs up without a word.
+    def _tell(self, request: str, timeout: float = _JOIN_SECONDS) -> None:
+        with socket.create_connection(self._adb_server, timeout) as server:
+            server.sendall(block(request))
+            # Told of an emulator, the server hangs up without a word.
             if server.recv(4) == b"FAIL":
                 raise Hangup
 

@@ -49,9 +49,7 @@ class InProcessU2:
 
     def _open_socket(self) -> socket.socket:
         if self._closed:
-            raise DeviceError(
-                "This uiautomator2 device has been closed, along with the session that it was for."
-            )
+            raise DeviceError("This uiautomator2 device has been closed, along with the session that it was for.")
         ours, theirs = socket.socketpair()
         if ours.family in (socket.AF_INET, socket.AF_INET6):  # As on Windows.
             for end in (ours, theirs):

@@ -95,9 +95,7 @@ def _to_jpeg(image: bytes, scale: float, quality: int) -> bytes:
     except (OSError, ValueError, Image.DecompressionBombError):
         raise ScreenUnreadable("The device's screenshot is not a readable image.") from None
     if scale != 1:
-        picture = picture.resize(
-            (max(1, round(picture.width * scale)), max(1, round(picture.height * scale)))
-        )
+        picture = picture.resize((max(1, round(picture.width * scale)), max(1, round(picture.height * scale))))
     jpeg = io.BytesIO()
     picture.save(jpeg, "JPEG", quality=quality)
     return jpeg.getvalue()

@@ -45,11 +45,7 @@ class Step(NamedTuple):
 
     def test(self, *, as_by_selector: bool) -> Test:
         """Android has two kinds of selector, `BySelector` and `UiSelector`, which differ in small ways."""
-        tests = [
-            _test(field, wanted, as_by_selector)
-            for field, wanted in self.criteria.items()
-            if field != "instance"
-        ]
+        tests = [_test(field, wanted, as_by_selector) for field, wanted in self.criteria.items() if field != "instance"]
         return lambda element: all(test(element) for test in tests)
 
 
@@ -103,17 +99,13 @@ def _test(field: str, wanted: Any, as_by_selector: bool) -> Test:
         spans_lines = not as_by_selector and name in ("text", "description")
         pattern = _compile(wanted, re.DOTALL if spans_lines else re.NOFLAG)
         return lambda element: pattern.fullmatch(value_of(element)) is not None
-    whole = (
-        f"android.widget{wanted}" if as_by_selector and field == "className" and wanted[:1] == "." else wanted
-    )
+    whole = f"android.widget{wanted}" if as_by_selector and field == "className" and wanted[:1] == "." else wanted
     return lambda element: bool(value_of(element) == whole)
 
 
 def _compile(java: str, flags: re.RegexFlag) -> re.Pattern[str]:
     """Java also has `\\Q...\\E`, and allows `(?i)` anywhere; here that holds for the whole pattern."""
-    source = _QUOTED.sub(
-        lambda part: part[0] if part["literal"] is None else re.escape(part["literal"]), java
-    )
+    source = _QUOTED.sub(lambda part: part[0] if part["literal"] is None else re.escape(part["literal"]), java)
     if _IGNORE_CASE in source:
         source, flags = source.replace(_IGNORE_CASE, ""), flags | re.IGNORECASE
     try:

@@ -12,9 +12,7 @@ JAR_PATH = "/data/local/tmp/u2.jar"
 
 _DEFAULT_PORT = "9008"
 _CHECKSUM = re.compile(rf"(?:toybox )?md5(?:sum)? {re.escape(JAR_PATH)}")
-_LAUNCH = re.compile(
-    rf"CLASSPATH={re.escape(JAR_PATH)} app_process \S+ com\.wetest\.uia2\.Main(?: -p (?P<port>\d+))?"
-)
+_LAUNCH = re.compile(rf"CLASSPATH={re.escape(JAR_PATH)} app_process \S+ com\.wetest\.uia2\.Main(?: -p (?P<port>\d+))?")
 
 
 class U2Server:

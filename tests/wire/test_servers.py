@@ -73,7 +73,7 @@ def test_an_emulator_leaves_and_comes_back_on_the_same_port(stub, real_server, m
         with AttachedEmulator(stub, port) as emulator:
             assert emulator.serial == f"emulator-{port - 1}"
             assert real_server.run("-s", emulator.serial, "shell", "id").stdout == "ran id\n"
-        assert f"{emulator.serial}\tdevice" not in real_server.run("devices").stdout
+        assert emulator.serial not in real_server.run("devices").stdout
 
 
 def test_closing_ends_connections_forwards_and_the_wait(stub, tmp_path):
