@@ -1,7 +1,6 @@
 """A device that notes every call and answers as it is told to."""
 
 import io
-from xml.sax.saxutils import quoteattr
 
 from PIL import Image
 
@@ -9,54 +8,33 @@ from pytest_vrski.device import DeviceInfo, Reply, SimulatedClock
 from pytest_vrski.device.actions import Push, Shell
 from pytest_vrski.device.queries import Pull, ShellRead
 from pytest_vrski.errors import DeviceError
+from tests.support.screens import button, dump, field, node, text, window
+
+_SYSTEM_UI = "com.android.systemui"
 
 
-def node(kind, bounds, *children, package="com.shop", **attributes):
-    attributes = {"class": f"android.widget.{kind}", "package": package, "enabled": "true"} | {
-        name.replace("_", "-"): str(value).lower() if value is True else str(value)
-        for name, value in attributes.items()
-    }
-    inside = "".join(child.replace("<node", f'<node index="{i}"', 1) for i, child in enumerate(children))
-    written = " ".join(f"{name}={quoteattr(value)}" for name, value in attributes.items())
-    return '<node {} bounds="[{},{}][{},{}]">{}</node>'.format(written, *bounds, inside)
+def _row(index, name, **state):
+    top = 400 + 200 * index
+    title = text(name, (0, top, 800, top + 200), id="android:id/title", index=0)
+    switch = node("Switch", (800, top, 1080, top + 200), checkable=True, index=1, **state)
+    return node("LinearLayout", (0, top, 1080, top + 200), title, switch, clickable=True, index=index)
 
 
-def hierarchy(*windows, rotation=0):
-    return f'<hierarchy rotation="{rotation}">{"".join(windows)}</hierarchy>'.encode()
-
-
-def _row(top, name, **switch):
-    return node(
-        "LinearLayout",
-        (0, top, 1080, top + 200),
-        node("TextView", (0, top, 800, top + 200), text=name, resource_id="android:id/title"),
-        node("Switch", (800, top, 1080, top + 200), checkable=True, **switch),
-        clickable=True,
-    )
-
-
-SHOP = hierarchy(
-    node(
-        "FrameLayout",
-        (0, 0, 1080, 100),
-        node("TextView", (0, 0, 200, 100), text="11:54", package="com.android.systemui"),
-        package="com.android.systemui",
-    ),
-    node(
-        "FrameLayout",
-        (0, 0, 1080, 2400),
-        node("EditText", (0, 200, 1080, 300), text="Ada", resource_id="com.shop:id/name", focused=True),
-        node("EditText", (0, 300, 1080, 400), resource_id="com.shop:id/city"),
+SHOP = dump(
+    window(text("11:54", (0, 0, 200, 100), package=_SYSTEM_UI), bounds=(0, 0, 1080, 100), package=_SYSTEM_UI),
+    window(
+        field((0, 200, 1080, 300), text="Ada", id="name", focused=True),
+        field((0, 300, 1080, 400), id="city"),
         node(
             "ListView",
             (0, 400, 1080, 900),
-            _row(400, "Gift wrap"),
-            _row(600, "Gift note", checked=True),
-            _row(800, "Express\ndelivery"),
+            _row(0, "Gift wrap"),
+            _row(1, "Gift note", checked=True),
+            _row(2, "Express\ndelivery"),
             scrollable=True,
         ),
-        node("Button", (0, 2000, 1081, 2200), text="Pay 5 €", content_desc="Pay now", clickable=True),
-        node("Button", (0, 2200, 1080, 2400), text="Hidden", visible_to_user="false"),
+        button("Pay 5 €", (0, 2000, 1081, 2200), desc="Pay now"),
+        button("Hidden", (0, 2200, 1080, 2400), visible_to_user="false"),
     ),
 )
 

@@ -4,9 +4,10 @@ import pytest
 from uiautomator2.exceptions import RPCUnknownError, UiObjectNotFoundError
 
 from pytest_vrski.device.actions import Touch, Type
-from tests.wire.stub import SHOP, hierarchy, node
+from tests.support.screens import PACKAGE, button, page, text, window
+from tests.wire.stub import SHOP
 
-LOADING = hierarchy(node("FrameLayout", (0, 0, 1080, 2400), node("TextView", (0, 0, 9, 9), text="Loading")))
+LOADING = page(text("Loading", (0, 0, 9, 9)))
 
 
 @pytest.mark.parametrize(
@@ -28,7 +29,7 @@ LOADING = hierarchy(node("FrameLayout", (0, 0, 1080, 2400), node("TextView", (0,
         ({"className": ".Switch", "checked": True}, True),
         ({"className": ".LinearLayout", "checked": True}, False),
         ({"resourceId": "name"}, False),
-        ({"resourceIdMatches": ".*:id/name", "focused": True, "packageName": "com.shop"}, True),
+        ({"resourceIdMatches": ".*:id/name", "focused": True, "packageName": PACKAGE}, True),
         ({"className": "android.widget.LinearLayout", "index": 2}, True),
         ({"className": "android.widget.LinearLayout", "index": 3}, False),
         ({"textStartsWith": "Gift", "instance": 1}, True),
@@ -69,7 +70,7 @@ def test_chains(u2):
 
 
 def test_a_dialog_is_the_active_window(u2, stub):
-    dialog = node("FrameLayout", (90, 900, 990, 1400), node("Button", (90, 900, 500, 999), text="Gift card"))
+    dialog = window(button("Gift card", (90, 900, 500, 999)), bounds=(90, 900, 990, 1400))
     stub.frames = [SHOP.replace(b"</hierarchy>", dialog.encode() + b"</hierarchy>")]
     assert [info["text"] for info in u2(textStartsWith="Gift").info_list()] == ["Gift card"]
 
@@ -81,7 +82,7 @@ def test_info(u2):
         "childCount": 0,
         "className": "android.widget.TextView",
         "contentDescription": None,
-        "packageName": "com.shop",
+        "packageName": PACKAGE,
         "resourceName": "android:id/title",
         "text": "Express\ndelivery",
         "enabled": True,
@@ -104,9 +105,9 @@ def test_clicks_aim_at_the_visible_part(u2, stub):
 
 
 def test_set_text_touches_only_a_field_without_the_focus(u2, stub):
-    u2(resourceId="com.shop:id/name").set_text("Grace")
-    u2(resourceId="com.shop:id/name").clear_text()
-    u2(resourceId="com.shop:id/city").set_text("Paris")
+    u2(resourceId=f"{PACKAGE}:id/name").set_text("Grace")
+    u2(resourceId=f"{PACKAGE}:id/name").clear_text()
+    u2(resourceId=f"{PACKAGE}:id/city").set_text("Paris")
     assert stub.requests == [Type("Grace"), Type(""), Touch(540, 350), Type("Paris")]
 
 

@@ -16,6 +16,7 @@ from pytest_vrski.device.actions import Key, Rotate, Rpc, Shell, Swipe, Touch, T
 from pytest_vrski.device.queries import RpcRead, ShellRead, Toast
 from pytest_vrski.errors import CassetteMismatch, DeviceError, NotActionable, ScreenUnreadable
 from pytest_vrski.wire import InProcessU2
+from tests.support.screens import PACKAGE
 from tests.wire.stub import SHOP, StubDevice, image
 
 LIST_KEYBOARDS = ShellRead("ime list -s -a")
@@ -138,7 +139,7 @@ def test_info_follows_the_rotation(u2, stub):
     stub.frames = [SHOP.replace(b'rotation="0"', b'rotation="1"')]
     info = u2.info
     assert (info["displayWidth"], info["displayHeight"], info["naturalOrientation"]) == (2400, 1080, False)
-    assert (info["currentPackageName"], info["sdkInt"], u2.orientation) == ("com.shop", 34, "left")
+    assert (info["currentPackageName"], info["sdkInt"], u2.orientation) == (PACKAGE, 34, "left")
 
 
 def test_the_last_toast(u2, stub):
