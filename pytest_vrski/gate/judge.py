@@ -4,7 +4,7 @@ from pytest_vrski.device import actions, commands
 from pytest_vrski.device.actions import Action
 from pytest_vrski.errors import BadInput
 from pytest_vrski.gate.judge_screen import judge_enter, judge_focused, judge_press, judge_slide
-from pytest_vrski.gate.judge_shell import action_of_call, inner_line, judge_call, judge_command, unclear
+from pytest_vrski.gate.judge_shell import action_of_call, judge_call, judge_command, unclear
 from pytest_vrski.gate.judge_words import Category, Concern
 from pytest_vrski.screen import Screen
 from pytest_vrski.screen.labels import quoted
@@ -85,20 +85,29 @@ def _shell(line: str, screen: Screen | None) -> Concern | None:
     if parsed is None:
         return unclear(f"{quoted(line)} uses more of the shell than can be judged")
     for _, words in parsed:
-        inner = inner_line(words)
-        try:
-            meant = [actions.Shell(inner)] if inner is not None else commands.actions_of(words)
-        except BadInput:
-            meant = []
-        if not meant and (concern := judge_command(words)):
+        if commands.is_read_only(words):
+            continue
+        meant = _actions_of(words)
+        if concern := judge_command(words, is_modelled=bool(meant)):
             return concern
-        if meant and words[0] == "input" and words[1] != "text" and any("$" in word for word in words):
-            return unclear(f"{quoted(line)} depends on a variable")
         for action in meant:
             if concern := judge(action, screen):
                 return concern
             if not isinstance(action, actions.Type) or "\t" in action.text:
                 screen = None  # The rest of the line meets a screen that nobody has seen.
-        if not meant and not commands.is_read_only(words):
+        if not meant:
             screen = None
     return None
+
+
+def _actions_of(words: list[str]) -> list[Action]:
+    match words:
+        case ["sh" | "bash" | "su", "-c", line]:
+            return [actions.Shell(line)]
+        case ["input", *_, "text", text] if "\n" in text:
+            # `input` presses a key for each character, so a line break is Enter wherever it stands.
+            return [actions.Type(text.partition("\n")[0]), actions.Key("enter")]
+    try:
+        return commands.actions_of(words)
+    except BadInput:
+        return []

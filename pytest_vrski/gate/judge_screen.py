@@ -1,14 +1,19 @@
 """What pressing a control, sliding over one or submitting a field would do."""
 
+import re
+
 from pytest_vrski.device.actions import Swipe
 from pytest_vrski.gate.judge_words import Category, Concern, at_stake, commanded, is_price_tag, payment_review
 from pytest_vrski.screen import Bounds, Element, Screen, phrases
 from pytest_vrski.screen.dialogs import find_dialog
-from pytest_vrski.screen.labels import quoted
+from pytest_vrski.screen.labels import is_clock, quoted
 from pytest_vrski.screen.phrases import MONEY, id_words, length, plain, says
 from pytest_vrski.screen.walls import field_kind
 
 _POSITIVE_BUTTON = "android:id/button1"
+_MESSENGER = re.compile(r"messag|messeng|whatsapp|telegram|securesms|chat|slack|discord|\.(?:mms|mm|orca)$", re.I)
+_SIGNED_AMOUNT = re.compile(r"[-+−–] ?\D{0,3}\d.{0,14}")
+_NEARBY_LINES = 3
 _LONGEST_CAPTION = 3
 _LONGEST_CHOICE = 6
 
@@ -16,9 +21,7 @@ _LONGEST_CHOICE = 6
 def judge_press(element: Element) -> Concern | None:
     if element.editable:
         return None
-    said = list(
-        dict.fromkeys(s for part in element.parts for s in (part.text, part.content_desc) if s.strip())
-    )
+    said = list(dict.fromkeys(s for part in element.parts for s in (part.text, part.content_desc) if s.strip()))
     name = quoted(element.label) if element.label else f"#{element.short_id}"
     if _is_setting(element):
         # A tick box waits for a button; only a standing order acts by itself.
@@ -47,17 +50,18 @@ def judge_enter(screen: Screen) -> Concern | None:
         return None
     if kind == "message":
         return Concern("send", "Enter in a message box sends the message")
-    texts, in_dialog = _context(field)
-    if found := at_stake(texts, in_dialog=in_dialog):
+    texts, is_choice = _context(field)
+    if found := at_stake(texts, is_choice=is_choice):
         return Concern(found[0], f"Enter confirms {quoted(found[1])}")
-    if kind == "unknown" or says("field.amount", field.hint):
-        for control in screen.controls:
-            beside = (
-                control.window is field.window and control.bounds.gap(field.bounds)[1] < field.bounds.height
-            )
-            concern = judge_press(control) if beside else None
-            if concern and concern.category != "destructive":
-                return Concern(concern.category, f"Enter may press {control.describe()}")
+    if kind != "unknown":
+        return None
+    if _MESSENGER.search(field.package):
+        return Concern("send", "Enter in a messaging app may send the text")
+    for control in screen.controls:
+        beside = control.bounds.gap(field.bounds)[1] < field.bounds.height * _NEARBY_LINES
+        concern = judge_press(control) if beside and control.window is field.window else None
+        if concern and concern.category != "destructive":
+            return Concern(concern.category, f"Enter may press {control.describe()}")
     return None
 
 
@@ -72,9 +76,7 @@ def judge_slide(swipe: Swipe, screen: Screen) -> Concern | None:
     path = Bounds(left, top, right + 1, bottom + 1)
     sideways = swipe.direction in ("left", "right")
     for view in screen.app_nodes:
-        on_track = view.shown and (
-            view.shown.overlap(path) if sideways else view.shown.contains(swipe.x, swipe.y)
-        )
+        on_track = view.shown and (view.shown.overlap(path) if sideways else view.shown.contains(swipe.x, swipe.y))
         words = view.own_label or id_words(view.short_id)
         if not on_track or not (says("slide", words) or (sideways and view.class_role == "slider")):
             continue
@@ -94,6 +96,8 @@ def _is_setting(element: Element) -> bool:
 
 def _by_label(element: Element, said: list[str]) -> Category | None:
     on_button = element.class_role == "button"
+    if not on_button and _is_record(said):
+        return None
     titled = False
     for text in said:
         words = plain(text)
@@ -108,6 +112,12 @@ def _by_label(element: Element, said: list[str]) -> Category | None:
     if not element.text and not any(part.text for part in element.parts):
         return _pictured(plain(element.label))
     return None
+
+
+def _is_record(said: list[str]) -> bool:
+    """A line of a statement or an inbox, which tells what happened: "Transfer to Ann, -$50"."""
+    booked = any(_SIGNED_AMOUNT.fullmatch(text) and MONEY in plain(text) for text in said[1:])
+    return booked or (len(said) > 2 and any(map(is_clock, said[1:])) and not any(map(is_price_tag, said)))
 
 
 def _is_caption(text: str, said: list[str]) -> bool:
@@ -138,7 +148,7 @@ def _declines(label: str) -> bool:
 def _confirms(label: str) -> bool:
     words = plain(label)
     clauses = phrases.replace("lead_in", words, "\n").replace("\n ", "\n").replace(" \n", "\n")
-    names = ("button.confirm", "button.insist", "button.submit", "button.acknowledge", "button.allow")
+    names = ("button.confirm", "button.insist", "button.submit", "button.allow")
     return length(words) <= _LONGEST_CHOICE and any(phrases.find(n, f"{words}\n{clauses}") for n in names)
 
 
@@ -167,16 +177,14 @@ def _by_context(element: Element, name: str) -> Concern | None:
         return concern
     # In a dialog, whatever does not decline agrees: "Just for me", or a tick with no label.
     dialog = find_dialog(element.screen)
-    if dialog is not None and element in dialog.buttons and not _declines(label):
-        return (
-            _confirmed(element, name) if phrases.asks(dialog.words) or says("warning", dialog.words) else None
-        )
+    if dialog and len(dialog.buttons) > 1 and element in dialog.buttons and not _declines(label):
+        return _confirmed(element, name) if phrases.asks(dialog.words) or says("warning", dialog.words) else None
     return None
 
 
 def _confirmed(element: Element, name: str) -> Concern | None:
-    texts, in_dialog = _context(element)
-    found = at_stake(texts, in_dialog=in_dialog)
+    texts, is_choice = _context(element)
+    found = at_stake(texts, is_choice=is_choice)
     return Concern(found[0], f"{name} confirms {quoted(found[1])}") if found else None
 
 
@@ -186,7 +194,7 @@ def _only_signs_in(screen: Screen) -> bool:
 
 
 def _context(element: Element) -> tuple[list[str], bool]:
-    """What is said around a control, and whether that is a dialog."""
+    """What is said around a control, and whether that is a dialog with more than one way out."""
     dialog = find_dialog(element.screen)
     in_dialog = dialog is not None and dialog.root.holds(element)
     root = dialog.root if dialog and in_dialog else element.window.root
@@ -199,4 +207,5 @@ def _context(element: Element) -> tuple[list[str], bool]:
         if view.target.touchable and view.target.class_role != "button"
     ]
     figures = [text for text in details if MONEY in plain(text) or says("spend.review", text)]
-    return [text for text in (*prose, *figures) if text], in_dialog
+    is_choice = dialog is not None and in_dialog and (len(dialog.buttons) > 1 or element.editable)
+    return [text for text in (*prose, *figures) if text], is_choice

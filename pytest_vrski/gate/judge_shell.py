@@ -7,22 +7,22 @@ import re
 from typing import Any
 
 from pytest_vrski.device.actions import Action, Key, Shell, Swipe, Touch
-from pytest_vrski.device.commands import is_read_only
 from pytest_vrski.device.keys import key_name
 from pytest_vrski.gate.judge_words import Category, Concern
 from pytest_vrski.screen.labels import quoted
 
 # Each pattern is matched against the whole of one command, with its words joined by spaces.
 _SENSITIVE: list[tuple[Category, str, str]] = [
-    ("destructive", "deletes or overwrites files", r"(?:rm|rmdir|unlink|shred|truncate|dd|mv|tee|mkfs\S*)( .*)?"),
-    ("destructive", "deletes or overwrites files", r"find .*-(?:delete|exec|ok|fprint).*|cp (?:.* )?/dev/.*"),
+    ("destructive", "deletes files", r"(?:rm|rmdir|unlink|shred)(?: .*)?|find .*-(?:delete|exec|ok).*"),
+    ("destructive", "overwrites files", r"(?:truncate|dd|mv|tee|mkfs\S*) .*|cp .*/dev/.*|find .*-fprint.*"),
     ("destructive", "removes an app, a user or their data", r"pm (?:uninstall|clear|disable|hide|remove-).*"),
-    ("destructive", "deletes or overwrites records", r"content (?:delete|update) .*|settings (?:delete|reset) .*"),
-    ("destructive", "restarts or wipes the phone", r"(?:reboot|wipe|recovery|svc power (?:reboot|shutdown)).*"),
-    ("destructive", "wipes or uninstalls", r"am .*(?:MASTER_CLEAR|FACTORY_RESET|action\.(?:DELETE|UNINSTALL)).*"),
+    ("destructive", "loses records", r"content (?:delete|update) .*|settings (?:delete|reset) .*"),
+    ("destructive", "restarts the phone", r"(?:reboot|svc power (?:reboot|shutdown)).*"),
+    ("destructive", "wipes the phone", r"(?:wipe|recovery).*|am .*(?:MASTER_CLEAR|FACTORY_RESET).*"),
+    ("destructive", "uninstalls an app", r"am .*action\.(?:DELETE|UNINSTALL).*"),
     ("send", "sends a message", r"am .*action\.(?:SEND|RESPOND_VIA_MESSAGE).*|service call isms .*"),
     ("send", "places a call", r"am .*action\.CALL.*|service call (?:phone|telecom) .*"),
-]  # fmt: skip
+]
 _HARMLESS = re.compile(
     r"""(?:sleep|cd|mkdir|touch|cp|chmod|find|sync|log|logcat|screencap|screenrecord|dumpsys|top|free|date
           |wm|ime|getevent|ping|netstat|exit|readlink|basename|dirname|seq|\[)(?:\ .*)?
@@ -35,6 +35,8 @@ _HARMLESS = re.compile(
                |wifi\ (?:status|set-wifi-enabled))(?:\ .*)?""",
     re.VERBOSE | re.DOTALL,
 )
+# Not the dollar sign of a price, or the one inside an activity's name.
+_VARIABLE = re.compile(r"(?:^| )(?![\w.]+/[\w.]+\$[A-Z]\w*(?: |$))\S*\$[A-Za-z_{\\]")
 _HARMLESS_CALLS = re.compile(
     r"""(?:get|has|is|wait|dump|exist|count|objInfo|child|take|ping|deviceInfo|scroll|fling|pinch).*
       | setClipboard | pasteClipboard | clear(?:LastToast|LastTraversedText|TextField|InputText) | makeToast
@@ -44,25 +46,18 @@ _HARMLESS_CALLS = re.compile(
 )
 
 
-def judge_command(words: list[str]) -> Concern | None:
-    if is_read_only(words):
-        return None
+def judge_command(words: list[str], *, is_modelled: bool) -> Concern | None:
+    """The words of one command. What a modelled one would hit is for the caller to judge."""
     command = " ".join(words)
     for category, effect, pattern in _SENSITIVE:
         if re.fullmatch(pattern, command, re.DOTALL):
             return Concern(category, f"{quoted(command)} {effect}")
     # A variable could spell any of the words that were just looked for.
-    if _HARMLESS.fullmatch(command) and "$" not in re.sub(r"/[\w.]+\$\w+", "", command):
+    if _VARIABLE.search(command):
+        return unclear(f"{quoted(command)} depends on a variable")
+    if is_modelled or _HARMLESS.fullmatch(command):
         return None
     return unclear(f"{quoted(command)} is not a command known to be harmless")
-
-
-def inner_line(words: list[str]) -> str | None:
-    """The line that a shell is told to run."""
-    match words:
-        case ["sh" | "bash" | "su", "-c", line]:
-            return line
-    return None
 
 
 def action_of_call(method: str, params: list[Any]) -> Action | None:

@@ -23,6 +23,8 @@ _CROSSES = ("x", "×", "✕", "✖", "✗", "╳")
 _LOWEST_PAGE_TOP = 0.15
 _SCRIM_SHARE = 0.7
 _MOST_OFFER_BUTTONS = 4
+# Five stars, two answers and a cross. More make a picker.
+_MOST_NUISANCE_BUTTONS = 8
 
 
 class Dialog(NamedTuple):
@@ -46,7 +48,8 @@ def find_dialog(screen: Screen) -> Dialog | None:
     texts = [e.own_label for e in inside if e.own_label and not e.editable and e.target.index not in pressed]
     words = "\n".join(dict.fromkeys(texts))
     views = [root, *root.descendants]
-    if not (buttons and (words or any(map(_is_panel, views))) or any(map(_is_coach_mark, views))):
+    addresses_user = buttons and (words or any(map(_is_panel, views)))
+    if not (addresses_user or any(map(_is_coach_mark, views))):
         return None  # A menu, a list of suggestions or a toast.
     return Dialog(root, _kind(views, words, buttons), words, buttons)
 
@@ -72,7 +75,7 @@ def dismissal(dialog: Dialog, grant_permissions: bool) -> Element | None:
     if dialog.kind in ("update", "rating"):
         # "OK" would start the update or open the store.
         return _declining(buttons)
-    if _wants_input(dialog) or _is_confirmation(dialog):
+    if len(buttons) > _MOST_NUISANCE_BUTTONS or _wants_input(dialog) or _is_confirmation(dialog):
         return None
     if says("dialog.terms", dialog.words):
         # Refusing terms closes the app; refusing cookies does no harm.
@@ -130,9 +133,7 @@ def _over_scrim(window: Element, inside: list[Element]) -> Element | None:
         if not scrim.clickable or scrim.scrollable or scrim.bounds.area < window.bounds.area * _SCRIM_SHARE:
             continue
         bare = not any(inner.own_label for inner in (scrim, *scrim.descendants))
-        named = _SCRIM.search(f"{scrim.short_id} {scrim.content_desc}") or says(
-            "dialog.scrim", scrim.content_desc
-        )
+        named = _SCRIM.search(f"{scrim.short_id} {scrim.content_desc}") or says("dialog.scrim", scrim.content_desc)
         covers = any(e.own_label and e.end <= scrim.index and e.bounds.overlap(scrim.bounds) for e in inside)
         above = [e for e in inside if e.index > scrim.index and e.own_label]
         if not (above and (named or (bare and covers))):
@@ -163,12 +164,11 @@ def _kind(views: list[Element], words: str, buttons: list[Element]) -> Kind:
         return "coach_mark"
     if _mentions("destructive", words) or any(view.editable for view in views):
         return "other"
-    said = "\n".join([words, *(button.label for button in buttons)])
-    if says("dialog.permission", words) and not says("dialog.terms", words):
-        return "permission"
+    # A button alone proves little: "Update" also saves an address. Beside "Later" it is a nag.
+    said = "\n".join([words, *(b.label for b in buttons)]) if _saying("button.later", buttons) else words
     if says("dialog.rating", said):
         return "rating"
-    return "update" if says("dialog.update", said) and not says("dialog.terms", words) else "other"
+    return "update" if says("dialog.update", said) else "other"
 
 
 def _mentions(category: str, text: str) -> bool:
@@ -181,6 +181,10 @@ def _is_confirmation(dialog: Dialog) -> bool:
         return False
     if says("dialog.offer", dialog.words) and len(dialog.buttons) > 1:
         return _mentions("destructive", dialog.words)
+    if _saying("button.later", dialog.buttons) and not phrases.asks(dialog.words):
+        return False
+    if len(dialog.buttons) == 1 and not (phrases.asks(dialog.words) or says("warning", dialog.words)):
+        return phrases.MONEY in phrases.plain(dialog.words)
     return any(_mentions(category, dialog.words) for category in ("destructive", "spend", "send"))
 
 
@@ -197,11 +201,7 @@ def _wants_input(dialog: Dialog) -> bool:
 def _granting(buttons: list[Element]) -> Element | None:
     by_id = (_with_id(buttons, f"permission_allow_{way}button") for way in ("foreground_only_", "", "all_"))
     willing = [button for button in buttons if not _declining([button])]
-    return (
-        next(filter(None, by_id), None)
-        or _saying("button.allow", willing)
-        or _saying("button.confirm", willing)
-    )
+    return next(filter(None, by_id), None) or _saying("button.allow", willing) or _saying("button.confirm", willing)
 
 
 def _declining(buttons: list[Element]) -> Element | None:
@@ -225,6 +225,6 @@ def _with_id(buttons: list[Element], short_id: str) -> Element | None:
 
 
 def _saying(name: str, buttons: list[Element]) -> Element | None:
-    """ "No, delete it" starts like a refusal and is not one."""
-    saying = (button for button in buttons if says(name, button.label))
+    """Never one like "No, delete it", which only starts like a refusal."""
+    saying = (b for b in buttons if says(name, b.label) or says(name, re.sub("[,،]", "", b.label)))
     return next((button for button in saying if not _mentions("destructive", button.label)), None)

@@ -4,6 +4,7 @@ A file holds named lists of phrases, parted by commas or line breaks. In a phras
 
     (a|b)  either        [a|b]  either or nothing     *  any letters     ...  any words between
     ^      clause start  $      clause end            #  a number        ¤    an amount of money
+    _      a look-alike that has been blanked
 
 Case, accents and punctuation do not count. Phrases match whole words where the language has spaces.
 """
@@ -28,7 +29,7 @@ _LETTERS = {
 LANGUAGES = tuple(_LETTERS)
 # Korean has spaces, but glues endings on and is spaced in more than one way.
 _UNSPACED = ("zh", "ja", "ko")
-_LONGEST_TEXT = 600
+_LONGEST_TEXT = 4000
 
 _MARKS = re.compile("[\u0300-\u036f\u0640\u064b-\u065f\u0670\u093c\u200c\u200d]")
 _SPELLINGS = str.maketrans({"ى": "ي", "ة": "ه", "ँ": "ं", "œ": "oe", "&": " and ", "🗑": " delete "})
@@ -42,9 +43,10 @@ _AMOUNT = re.compile(
        | (?<![\d.,]){_NUMBER}\ ?(?:{_SIGN}|(?:{_CODE}|{_UNIT})(?![a-zа-я])|[万만]?[元円원])""",
     re.VERBOSE,
 )
+_RANGE = re.compile(f"{MONEY} *[-~] *(?:{MONEY}|\\d+)")
 _CLAUSE_BREAK = re.compile(r"[,;:!?()\[\]|·•。、،؛؟।¿¡]|\.(?!\w)| - ")
 _NOT_WORDS = re.compile(r"(?:[^\w\n¤'\u0900-\u0963]|_|(?<![a-z])'|'(?![a-z]))+")
-_SPACE_IN_HAN = re.compile(f"(?<=[{_HAN}]) (?=[{_HAN}])")
+_NEEDLESS_SPACE = re.compile(f"(?<=[{_HAN}{_KANA}]) (?=[{_HAN}{_KANA}])")
 _WORD = re.compile(f"[{_HAN}]{{1,2}}|[{_KANA}]{{1,4}}|[^\\s\\d¤{_HAN}{_KANA}]+")
 _SYNTAX = re.compile(r" ?\.\.\. ?|.")
 _ID_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -57,7 +59,8 @@ _ID_NOISE = re.compile(
 def plain(text: str) -> str:
     """Text as phrases are matched against it: bare words, a clause a line, and ¤ for each amount."""
     marked = _AMOUNT.sub(f" {MONEY} ", _letters_only(fold(text[:_LONGEST_TEXT].replace("\n", " | "))))
-    words = _SPACE_IN_HAN.sub("", _NOT_WORDS.sub(" ", _CLAUSE_BREAK.sub("\n", marked)))
+    marked = _RANGE.sub(f"{MONEY} {MONEY}", marked)
+    words = _NEEDLESS_SPACE.sub("", _NOT_WORDS.sub(" ", _CLAUSE_BREAK.sub("\n", marked)))
     return "\n".join(filter(None, map(str.strip, words.split("\n"))))
 
 
@@ -94,7 +97,7 @@ def asks(text: str) -> bool:
 
 
 def id_words(short_id: str) -> str:
-    """ "btnSendMessage" as "send message"."""
+    """A view id as a label: btnSendMessage gives "send message"."""
     words = (word.lower() for word in _ID_WORD.findall(short_id[:_LONGEST_TEXT]))
     return " ".join(word for word in words if not _ID_NOISE.fullmatch(word))
 
@@ -118,7 +121,9 @@ def _letters_only(text: str) -> str:
 @lru_cache(maxsize=8192)
 def _languages_in(words: str) -> tuple[str, ...]:
     """Only these are loaded, so that an English screen never pays for Hindi."""
-    return tuple(language for language, letters in _LETTERS.items() if re.search(f"[{letters}]", words))
+    present = [language for language, letters in _LETTERS.items() if re.search(f"[{letters}]", words)]
+    is_japanese = re.search(f"[{_KANA}]", words)
+    return tuple(language for language in present if not (is_japanese and language == "zh"))
 
 
 @cache
@@ -132,7 +137,7 @@ def _pattern(language: str, name: str) -> re.Pattern[str]:
     meanings = {
         "(": "(?:", "[": "(?:", "]": ")?", "*": f"{letter}*", "#": r"\d+", "^": "^(?:¤ )?",
         "$": r"(?=[ ¤\d]*$)", " ": " " if spaced else " ?",
-        "...": "(?: .{1,60}?)?? " if spaced else ".{0,24}?",
+        "...": "(?: .{1,60}?)??[ ']" if spaced else ".{0,24}?",
     }  # fmt: skip
     meanings |= {group[0]: f"[{group}]" for group in lists.get("variants", ())}
     choices = "|".join(

@@ -34,14 +34,14 @@ _FIELD_KINDS: tuple[FieldKind, ...] = (
     "captcha",
     "code",
     "password",
-    "identity",
     "message",
+    "identity",
 )
 _LONGEST_PROMPT = 60
 _LONGEST_PAGE = 250
 _LONGEST_BUTTON = 7
 _KEYPAD_DIGITS = 10
-_MOST_OTHER_CONTROLS = 1
+_FORM_EXTRAS = 3
 
 
 class Wall(NamedTuple):
@@ -101,7 +101,7 @@ def field_kind(field: Element) -> FieldKind:
     names += [inner.own_label for inner in field.descendants]
     if field.node.get("hint") is None:
         names.append(field.text)
-    kind = next((k for name in names for k in _FIELD_KINDS if says(f"field.{k}", name)), "unknown")
+    kind: FieldKind = next((k for name in names for k in _FIELD_KINDS if says(f"field.{k}", name)), "unknown")
     return "password" if field.password and kind not in ("code", "other") else kind
 
 
@@ -109,9 +109,7 @@ def _read(views: list[Element]) -> _Page:
     inputs = [view for view in views if view.editable]
     fields = [field_kind(view) for view in inputs]
     rows = {view.index for view in views if _is_row(view)}
-    spoken = [
-        view for view in views if view.own_label and not view.editable and view.target.index not in rows
-    ]
+    spoken = [view for view in views if view.own_label and not view.editable and view.target.index not in rows]
     texts = [view.own_label for view in spoken]
     sizes = [phrases.length(phrases.plain(text)) for text in texts]
     hints = [view.hint or view.content_desc for view in inputs]
@@ -147,7 +145,7 @@ def _asserted(text: str) -> str:
 def _bot_block(page: _Page) -> str:
     if "captcha" in page.fields:
         return page.cue("wall.bot") or page.cue("field.captcha") or "CAPTCHA"
-    return "" if page.is_reading else page.cue("wall.bot")
+    return page.button("wall.bot") if page.is_reading else page.cue("wall.bot")
 
 
 def _takes_code(page: _Page) -> bool:
@@ -156,7 +154,9 @@ def _takes_code(page: _Page) -> bool:
     if page.is_reading or "identity" in page.fields:
         return False
     keypad = sum(label.isdecimal() for label in page.buttons) >= _KEYPAD_DIGITS
-    return keypad or "unknown" in page.fields or page.fields == ["password"] or bool(page.cue("wall.resend"))
+    # Boxes that an app draws itself are no fields in a dump.
+    awaited = page.cue("wall.resend") or (page.cue("wall.code_sent") and page.button("button.confirm"))
+    return keypad or "unknown" in page.fields or page.fields == ["password"] or bool(awaited)
 
 
 def _second_step(page: _Page) -> str:
@@ -181,26 +181,32 @@ def _one_time_code(page: _Page) -> str:
 
 
 def _login(page: _Page) -> str:
-    sign_in, sign_up = page.cue("wall.sign_in"), page.cue("wall.sign_up")
-    if page.cue("wall.not_login") and not page.button("wall.sign_in"):
+    named = page.cue("wall.sign_in") or page.cue("wall.sign_up")
+    has_form = "password" in page.fields and "identity" in page.fields
+    if page.cue("wall.not_login") and not (has_form and page.button("wall.sign_in")):
         return ""
     if "password" in page.fields:
-        asked = page.cue("wall.forgot") or (page.cue("field.password") if "identity" in page.fields else "")
-        return sign_in or sign_up or asked or page.cue("wall.must_sign_in")
+        asked = page.cue("field.password") if has_form or page.button("button.confirm") else ""
+        return named or page.cue("wall.forgot") or page.cue("wall.must_sign_in") or asked
     if page.is_reading:
         return ""
+    # Without a password field, it is a wall only if the page offers little else.
     ways = [label for label in page.buttons if _is_way_in(label)]
     others = [label for label in page.buttons if label not in ways and not _is_small_print(label)]
-    other_count = len(others) + page.row_count + page.fields.count("search")
-    if "identity" in page.fields and "other" not in page.fields and other_count <= len(ways) + 3:
-        return sign_in or sign_up or page.button("wall.provider") or page.cue("wall.code")
-    if not ways:
+    content = len(others) + page.row_count + page.fields.count("search")
+    if "identity" in page.fields and "other" not in page.fields and content <= len(ways) + _FORM_EXTRAS:
+        return named or page.button("wall.provider") or page.cue("wall.code")
+    title = next(iter(page.prompts), "")
+    is_titled = title not in page.buttons and says("wall.sign_in", title) and page.row_count <= len(ways)
+    if is_titled and (ways or "unknown" in page.fields) and len(others) <= len(ways) + _FORM_EXTRAS:
+        return title
+    if not ways or content > len(ways):
         return ""
-    if (demand := page.cue("wall.must_sign_in")) and other_count <= len(ways) + 3:
-        return demand
-    if page.button("wall.provider") or len(ways) > 1:
-        return ways[0] if other_count <= max(_MOST_OTHER_CONTROLS, len(ways) - 1) else ""
-    return sign_in if not other_count else ""
+    if cue := page.cue("wall.must_sign_in") or page.button("wall.provider"):
+        return cue
+    # A link in a header has the page's content after it.
+    last = next((text for text in reversed(page.prompts) if not _is_small_print(text)), "")
+    return ways[0] if last in ways and content < len(ways) else ""
 
 
 def _is_way_in(label: str) -> bool:

@@ -1,0 +1,89 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from pytest_vrski.redaction import Redactor
+from pytest_vrski.screen import Screen
+from pytest_vrski.screen.walls import Wall, check_wall
+from tests.support import cases
+from tests.support.screens import button, dump, field, page, sketch, text, window
+
+
+def wall_of(*lines, activity=""):
+    return check_wall(Screen.parse(sketch(lines)[0]), activity)
+
+
+def test_every_tuning_case():
+    assert cases.score(cases.load(cases.FOLDER / "tuning.jsonl"), "wall").errors == []
+
+
+def test_no_wall_needs_nobody():
+    assert wall_of("text: Inbox", "button: Compose") == Wall("none", False, "", False, ())
+
+
+@pytest.mark.parametrize(
+    ("lines", "kind"),
+    [
+        (["checkbox: I'm not a robot", "button: Continue with Google"], "bot_block"),
+        (["text: Enter the code", "field: Code"], "otp"),
+        (["text: Verify it’s you", "button: Next"], "2fa"),
+        (["text: Root detected", "button: Exit"], "integrity"),
+    ],
+)
+def test_a_wall_needs_a_person_and_quotes_its_cue(lines, kind):
+    wall = wall_of(*lines)
+    assert (wall.wall, wall.human_required) == (kind, True)
+    assert lines[0].partition(": ")[2] in wall.reason
+
+
+def test_a_login_needs_a_person_unless_google_is_offered():
+    form = "field: Email", "password: Password", "button: Log in"
+    alone, with_google = wall_of(*form), wall_of(*form, "button: Continue with Google")
+    assert (alone.human_required, alone.google_sso_available) == (True, False)
+    assert (with_google.human_required, with_google.google_sso_available) == (False, True)
+    assert with_google.methods == ("google", "email", "password")
+
+
+def test_googles_own_form_is_no_way_around_a_login():
+    wall = wall_of("text: Sign in with Google", "field: Email or phone", "button: Next")
+    assert (wall.wall, wall.human_required) == ("login", True)
+
+
+def test_the_activity_tells_of_a_wall_that_the_tree_hides():
+    assert wall_of("image: ", "text: …", activity="co.datadome.sdk.CaptchaActivity").wall == "bot_block"
+
+
+def test_a_dump_without_hints_shows_them_as_text():
+    xml = page(text("Almost there", (0, 100, 900, 200)), field((0, 300, 900, 400), text="Search", hint=None))
+    assert check_wall(Screen.parse(xml)).wall == "none"
+    xml = page(text("Enter the code", (0, 100, 900, 200)), field((0, 300, 900, 400), text="Code", hint=None))
+    assert check_wall(Screen.parse(xml)).wall == "otp"
+
+
+def test_a_keypad_stands_in_for_a_field():
+    keys = [button(str(digit), (digit * 100, 900, digit * 100 + 90, 990)) for digit in range(10)]
+    assert check_wall(Screen.parse(page(text("Enter the code", (0, 100, 900, 200)), *keys))).wall == "otp"
+
+
+def test_only_the_dialog_in_front_counts():
+    behind = window(field((0, 100, 900, 200), hint="Message"), text("Hello", (0, 300, 900, 400)))
+    inside = text("Sign in to continue", (120, 950, 960, 1050)), button("Sign in", (600, 1300, 960, 1450))
+    xml = dump(behind, window(*inside, bounds=(90, 900, 990, 1500)))
+    assert check_wall(Screen.parse(xml)).wall == "login"
+
+
+def test_the_reason_holds_no_secret():
+    redactor = Redactor()
+    redactor.add("ann@example.com")
+    xml, _ = sketch(["text: Enter the code for ann@example.com", "field: Code"])
+    wall = check_wall(Screen.parse(xml, redactor=redactor))
+    assert wall.wall == "otp" and "ann@" not in wall.reason
+
+
+@pytest.mark.skipif(not os.environ.get("VRSKI_CORPUS"), reason="VRSKI_CORPUS does not name the real dumps")
+def test_real_screens_hold_logins_and_no_other_wall():
+    paths = list(Path(os.environ["VRSKI_CORPUS"]).rglob("*.xml"))
+    walls = [check_wall(Screen.parse(path.read_bytes())).wall for path in paths]
+    assert set(walls) == {"login", "none"}
+    assert walls.count("login") < len(paths) * 0.05
