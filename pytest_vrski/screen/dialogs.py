@@ -164,6 +164,10 @@ def _kind(views: list[Element], words: str, buttons: list[Element]) -> Kind:
         return "coach_mark"
     if _mentions("destructive", words) or any(view.editable for view in views):
         return "other"
+    if len(buttons) > _MOST_NUISANCE_BUTTONS or says("dialog.terms", words):
+        return "other"
+    if says("dialog.permission", words) and phrases.MONEY not in phrases.plain(words):
+        return "permission"
     # A button alone proves little: "Update" also saves an address. Beside "Later" it is a nag.
     said = "\n".join([words, *(b.label for b in buttons)]) if _saying("button.later", buttons) else words
     if says("dialog.rating", said):

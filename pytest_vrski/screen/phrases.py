@@ -122,6 +122,7 @@ def _letters_only(text: str) -> str:
 def _languages_in(words: str) -> tuple[str, ...]:
     """Only these are loaded, so that an English screen never pays for Hindi."""
     present = [language for language, letters in _LETTERS.items() if re.search(f"[{letters}]", words)]
+    present = present or ["en"]  # For phrases of nothing but numbers and amounts.
     is_japanese = re.search(f"[{_KANA}]", words)
     return tuple(language for language in present if not (is_japanese and language == "zh"))
 
