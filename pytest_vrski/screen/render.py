@@ -14,6 +14,8 @@ LONGEST_LABEL = 60
 
 _UNSAID_ROLES = ("button", "text", "image", "group")
 
+_Said = tuple[Element, str]
+
 
 def usable(element: Element) -> bool:
     """Whether the element gets a line with a ref of its own."""
@@ -22,20 +24,23 @@ def usable(element: Element) -> bool:
 
 def render(screen: Screen, longest: int | None) -> str:
     lines, tag, numbers = [screen.package], screen.tag, screen.ref_numbers
+    said: list[_Said] = []
     for element in screen.elements:
         if usable(element):
-            lines.append(f"{tag}{numbers[element.index]} {_control(element, longest)}")
+            said = []
+            lines.append(f"{tag}{numbers[element.index]} {_control(element, _words(element.parts, longest, said))}")
         elif element.target is element:
-            words = _words([element], longest) or f"[{element.role}]"
-            if not lines[-1].endswith(words):
+            said = [earlier for earlier in said if earlier[0].holds(element)]
+            if element.class_role == "progress":
+                lines.append(f"- {_words([element], longest, [])} [progress]".replace("  ", " "))
+            elif words := _words([element], longest, said):
                 lines.append(f"- {words}")
     if screen.keyboard is not None:
         lines.append("[keyboard]")
     return "\n".join(lines)
 
 
-def _control(element: Element, longest: int | None) -> str:
-    words = _words(element.parts, longest)
+def _control(element: Element, words: str) -> str:
     role = element.role
     states = [] if role in _UNSAID_ROLES else [role]
     if role != "button" and element.checkable:
@@ -51,12 +56,22 @@ def _control(element: Element, longest: int | None) -> str:
     return f"{words} [{' '.join(states)}]".lstrip() if states else words
 
 
-def _words(parts: list[Element], longest: int | None) -> str:
-    said: list[str] = []
+def _words(parts: list[Element], longest: int | None, said: list[_Said]) -> str:
+    """The parts' words, less those that a view around them has `said` already. Adds the rest to `said`."""
+    start = len(said)
     for part in parts:
         for text in (part.text, part.content_desc, part.hint if part.editable else ""):
             if text and (text := one_line(text)):
                 text = text if longest is None or len(text) <= longest + 1 else text[:longest] + "…"
-                if not (said and any(text in earlier for earlier in said)):
-                    said.append(text)
-    return " | ".join(said)
+                if not (said and any(_echoes(part, text, earlier) for earlier in said)):
+                    said.append((part, text))
+    return " | ".join([text for _, text in said[start:]])
+
+
+def _echoes(part: Element, text: str, earlier: _Said) -> bool:
+    speaker, words = earlier
+    at = words.find(text)
+    if at < 0:
+        return False
+    whole = not (words[:at][-1:] + words[at + len(text) :][:1]).strip(" ,.:;|")
+    return whole and (speaker.holds(part) or (words == text and speaker.target is part.target))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from pytest_vrski.device import actions
 from pytest_vrski.screen import Element, Screen
@@ -12,8 +12,10 @@ _COUNTING = re.compile(r"\d[\d.,:]*|[.…]+")
 # How long a screen must hold still before these kinds of change are believed to be over. A change of
 # digits alone may be a counter's tick, and a counter gives itself away within a second.
 _AFTER_DIGITS = 1.1
-_AFTER_LEAVING_SIGNS = 0.5
-_AFTER_SWIPE = 0.05
+_AFTER_KEYBOARD = 0.5
+_AFTER_SLIDING = 0.3
+#: Whatever is being animated moves within this time, even at a poor frame rate.
+FEW_FRAMES = 0.05
 
 _Slot = tuple[str, str, int]
 
@@ -54,8 +56,10 @@ class Motion:
             doubtful = all(_only_digits_differ(was, new) and slot not in self._steady for slot, was, new in reworded)
             return _AFTER_DIGITS if doubtful else 0
         if isinstance(action, actions.Swipe):
-            return _AFTER_SWIPE
-        return _AFTER_LEAVING_SIGNS if target is not None and _is_leaving(target, before, now) else 0
+            return FEW_FRAMES
+        if target is not None and _only_keyboard_left(target, before, now):
+            return _AFTER_KEYBOARD
+        return _AFTER_SLIDING if _slid_sideways(before, now) else 0
 
     def _meaningful(self, one: Screen, other: Screen) -> list[tuple[_Slot, str, str]] | None:
         reworded = _reworded(one, other)
@@ -84,6 +88,7 @@ class Settling:
         self._arrived = arrived
         self._previous: Screen | None = None
         self._still_since = 0.0
+        self._changes = 0
         #: The last dump looked right and only needs another to agree with it.
         self.promising = False
 
@@ -96,17 +101,19 @@ class Settling:
         agrees = previous is not None and screen is not None and self._motion.same(previous, screen)
         if not agrees:
             self._still_since = now
+            self._changes += self.changed(screen)
         ready = screen is not None and (self._arrived or self.changed)(screen) and not self._new_spinner(screen)
         self.promising = ready and not agrees
         if not (ready and agrees):
             return False
         assert screen is not None
-        if self._before is None or self._arrived:
-            return True
-        quiet = self._motion.quiet_needed(self._action, self._before, screen, self._target)
-        if round(now - self._still_since, 6) < quiet:
+        quiet = 0.0
+        if self._before is not None and not self._arrived:
+            quiet = self._motion.quiet_needed(self._action, self._before, screen, self._target)
+        # A screen that has changed more than once is being animated, and two dumps may catch one frame.
+        if round(now - self._still_since, 6) < max(quiet, FEW_FRAMES * (self._changes > 1)):
             return False
-        if quiet == _AFTER_DIGITS:
+        if self._before is not None and quiet == _AFTER_DIGITS:
             self._motion.held_still(self._before, screen)
         return True
 
@@ -135,13 +142,21 @@ def _only_digits_differ(was: str, now: str) -> bool:
     return _COUNTING.sub("", was) == _COUNTING.sub("", now)
 
 
-def _is_leaving(target: Element, before: Screen, now: Screen) -> bool:
-    """The page that was tapped is still there, but sliding off, or has only put its keyboard away."""
-    if target.editable:
+def _slid_sideways(before: Screen, now: Screen) -> bool:
+    """Some of the old page's words are still there, at the same height but further left or right."""
+    was = {(words, e.bounds[1], e.bounds[3]): e.bounds for e, words in _labelled(before)}
+    kept = [(was.get((words, e.bounds[1], e.bounds[3])), e.bounds) for e, words in _labelled(now)]
+    stayed = {old for old, new in kept if old == new}
+    return any(old is not None and old not in stayed for old, _ in kept)
+
+
+def _labelled(screen: Screen) -> Iterator[tuple[Element, str]]:
+    """Numbers are left out, since they come and go on their own."""
+    pairs = zip(screen.elements, screen.fingerprint.words, strict=True)
+    return ((element, words) for element, words in pairs if words != "\n" and not words[0].isdigit())
+
+
+def _only_keyboard_left(target: Element, before: Screen, now: Screen) -> bool:
+    if before.keyboard is None or now.keyboard is not None or target.editable:
         return False
-    keyboard_left = before.keyboard is not None and now.keyboard is None
-    alike = (e for e in now.controls if e.class_name == target.class_name)
-    twins = [
-        e.bounds for e in alike if (keyboard_left or e.bounds.top == target.bounds.top) and e.label == target.label
-    ]
-    return bool(twins) and (keyboard_left or target.bounds not in twins)
+    return any(e.class_name == target.class_name and e.label == target.label for e in now.controls)

@@ -9,6 +9,7 @@ from pytest_vrski.screen import Element, Point, Screen, Selector
 from pytest_vrski.screen.hit import aim, cover_of
 from pytest_vrski.screen.matching import Purpose, find_all, find_one, near_misses
 from pytest_vrski.session.driver import GLANCE, PASSING, Driver, final
+from pytest_vrski.session.motion import FEW_FRAMES
 from pytest_vrski.session.results import ActionResult
 
 
@@ -58,7 +59,7 @@ def take_aim(driver: Driver, selector: Selector, purpose: Purpose, timeout: floa
     def probe(screen: Screen) -> Aim:
         element, point = _reach(driver, selector, purpose, screen)
         if not _stands_still(element, driver.before_last):
-            driver.clock.sleep(GLANCE)
+            driver.clock.sleep(GLANCE if driver.before_last is None else FEW_FRAMES)
             screen = driver.read()
             element, point = _reach(driver, selector, purpose, screen)
             if not _stands_still(element, driver.before_last):
@@ -108,7 +109,7 @@ def _reach(driver: Driver, selector: Selector, purpose: Purpose, screen: Screen)
         if _is_still(driver, screen):
             raise
         # Two pages share the screen during a transition, so a tie counts only on a still screen.
-        driver.clock.sleep(GLANCE)
+        driver.clock.sleep(FEW_FRAMES)
         screen = driver.read()
         try:
             element = find_one(screen, on(driver, selector, screen), purpose)

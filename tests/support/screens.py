@@ -76,9 +76,7 @@ def sketch(lines, dialog=False, package=PACKAGE):
     are its hint, then " | " and its text. The last field has the focus.
     """
     left, top, right = (90, 500, 990) if dialog else (0, 150, 1080)
-    parsed = [
-        (*head.partition("#")[::2], words) for head, _, words in (line.partition(": ") for line in lines)
-    ]
+    parsed = [(*head.partition("#")[::2], words) for head, _, words in (line.partition(": ") for line in lines)]
     focus = max((i for i, (kind, _, _) in enumerate(parsed) if kind in ("field", "password")), default=None)
     views, centres = [], []
     for index, (kind, name, words) in enumerate(parsed):
@@ -89,8 +87,7 @@ def sketch(lines, dialog=False, package=PACKAGE):
         inner, said = [], {"text": words}
         if kind == "row":
             inner = [
-                text(p, (box[0], y + 40 * n, box[2], y + 40 * n + 40), package=package)
-                for n, p in enumerate(parts)
+                text(p, (box[0], y + 40 * n, box[2], y + 40 * n + 40), package=package) for n, p in enumerate(parts)
             ]
             said = {}
         elif kind in ("icon", "image"):

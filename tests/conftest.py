@@ -1,0 +1,36 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.support.adb import free_port
+
+# Resolved now, because pytester changes the working directory.
+CORPUS = Path(os.environ["VRSKI_CORPUS"]).resolve() if os.environ.get("VRSKI_CORPUS") else None
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    if CORPUS is None:
+        pytest.skip("VRSKI_CORPUS does not name the folder of real captures.")
+    assert (CORPUS / "traces").is_dir(), f"VRSKI_CORPUS is {CORPUS}, which has no traces/"
+    return CORPUS
+
+
+@pytest.fixture(autouse=True)
+def _away_from_the_developers_phone(monkeypatch, tmp_path_factory):
+    """No test can reach the user's adb server or state folder, or be steered by their settings."""
+    for name in list(os.environ):
+        if name.startswith(("VRSKI_", "ANDROID_")) and name != "VRSKI_CORPUS":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(free_port()))
+    monkeypatch.setenv("VRSKI_STATE_DIR", str(tmp_path_factory.mktemp("state")))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI has all that the tests need, so a skip there is a fault."""
+    report = yield
+    if report.skipped and os.environ.get("CI") and not hasattr(report, "wasxfail"):
+        report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr}"
+    return report
