@@ -154,7 +154,9 @@ class VirtualPhone:
     def _step(self, action: Action) -> None:
         mishaps, tasks = self._mishaps, self._system.tasks
         if mishaps.showing_old_page():
-            if isinstance(action, actions.Touch | actions.Swipe):
+            # What is aimed at a page that is on its way out is lost with it.
+            at_old_field = isinstance(action, actions.Type) and mishaps.scene().ui.focused is not None
+            if at_old_field or isinstance(action, actions.Touch | actions.Swipe):
                 return
             mishaps.end_transition()
             self._scene = None
@@ -217,6 +219,10 @@ class VirtualPhone:
             case "openNotification" | "openQuickSettings", _:
                 self._step(actions.Key("notification"))
                 return Reply(True)
+            case "isScreenOn", _:
+                return Reply(True)
+            case "wakeUp" | "freezeRotation" | "waitForIdle", _:
+                pass  # It never sleeps, never turns by itself, and has no work in the background.
             case "setClipboard", _:
                 return Reply(fault={"code": -32602, "message": "method parameters invalid"})
             case _:

@@ -177,8 +177,8 @@ class Ui(Generic[Data]):
         self.system.schedule(self.app, seconds, then)
 
     def load(self, seconds: float) -> None:
-        """Shows a spinner in place of the page in front."""
-        self.system.tasks.top.loading_until = self.system.time + seconds
+        """Shows a spinner in place of this page, or of the one that it has just opened."""
+        (self.stack or [self])[-1].loading_until = self.system.time + seconds
 
     def log(self, tag: str, message: str, level: str = "I") -> None:
         self.system.log(self.app.package, level, tag, message)
