@@ -175,11 +175,26 @@ def _by_context(element: Element, name: str) -> Concern | None:
         if concern is None and says("button.submit", label) and not _only_signs_in(element.screen):
             return Concern("send", f"{name} sends a form")
         return concern
+    if _declines(label):
+        return None
     # In a dialog, whatever does not decline agrees: "Just for me", or a tick with no label.
     dialog = find_dialog(element.screen)
-    if dialog and len(dialog.buttons) > 1 and element in dialog.buttons and not _declines(label):
-        return _confirmed(element, name) if phrases.asks(dialog.words) or says("warning", dialog.words) else None
-    return None
+    if dialog and len(dialog.buttons) > 1 and element in dialog.buttons:
+        is_question = phrases.asks(dialog.words) or says("warning", dialog.words)
+        if is_question:
+            return _confirmed(element, name)
+    # The button that ends a checkout can say anything, such as "Treat yourself".
+    review = payment_review(_context(element)[0]) if _is_main_button(element) else ""
+    return _confirmed(element, name) if review and not says("spend.not_a_price", review) else None
+
+
+def _is_main_button(element: Element) -> bool:
+    words = plain(element.text)
+    is_aside = phrases.meant(words) != words or any(phrases.find(n, words) for n in ("browsing", "button.errand"))
+    if element.class_role != "button" or not length(words) or is_aside:
+        return False
+    later = element.screen.nodes[element.end : element.window.root.end]
+    return not any(e.shown and e.class_role == "button" and e.text and not _declines(e.text) for e in later)
 
 
 def _confirmed(element: Element, name: str) -> Concern | None:

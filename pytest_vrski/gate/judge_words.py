@@ -70,13 +70,14 @@ def at_stake(texts: list[str], *, is_choice: bool) -> tuple[Category, str] | Non
         longest = _LONGEST_TITLE if category == "destructive" else _LONGEST_ORDER
         if category and (is_choice or length(plain(text)) <= longest):
             return category, text
-    if priced := next((text for text in (texts if is_choice else questions) if is_offer(text)), None):
+    priced = next(filter(_is_offer, texts), None)
+    if priced and not any(says("spend.not_a_price", text) for text in texts[:1] if not asks(text)):
         return "spend", priced
     final = next((text for text in texts if says("destructive.for_good", text)), None)
     return ("destructive", final) if final else None
 
 
-def is_offer(text: str) -> bool:
+def _is_offer(text: str) -> bool:
     words = plain(text)
     return MONEY in words and not find("spend.not_a_price", words)
 

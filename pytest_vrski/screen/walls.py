@@ -166,7 +166,7 @@ def _second_step(page: _Page) -> str:
             return cue
     if page.is_reading or "password" in page.fields:
         return ""
-    named = page.cue("wall.second_step") if page.cue("wall.another_way") else ""
+    named = page.cue("wall.second_step") if page.cue("wall.under_way") and page.row_count < 2 else ""
     return page.cue("wall.approve") or named
 
 
@@ -177,7 +177,8 @@ def _one_time_code(page: _Page) -> str:
     unrelated = "other" in page.fields or page.cue("wall.other_code")
     if unrelated:
         return page.cue("wall.resend") or page.cue("wall.code_sent")
-    return page.cue("wall.code") or page.cue("wall.code_sent") or page.cue("wall.resend")
+    hinted = page.cue("wall.code_hint") if set(page.fields) <= {"code", "unknown"} and page.fields else ""
+    return page.cue("wall.code") or page.cue("wall.code_sent") or page.cue("wall.resend") or hinted
 
 
 def _login(page: _Page) -> str:

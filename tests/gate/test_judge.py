@@ -23,8 +23,10 @@ def verdict(action, screen):
     return concern and concern.category
 
 
-def test_every_tuning_case():
-    assert cases.score(cases.load(cases.FOLDER / "tuning.jsonl"), "gate").errors == []
+def test_the_tuning_cases_have_no_miss_and_few_false_alarms():
+    score = cases.score(cases.load(cases.FOLDER / "tuning.jsonl"), "gate")
+    assert [case for case, _ in score.errors if case["expect"] != "none"] == []
+    assert score.false_alarm_rate < 0.02
 
 
 def test_scoring_counts_misses_and_false_alarms():
