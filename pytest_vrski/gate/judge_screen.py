@@ -13,6 +13,8 @@ from pytest_vrski.screen.walls import field_kind
 _POSITIVE_BUTTON = "android:id/button1"
 _MESSENGER = re.compile(r"messag|messeng|whatsapp|telegram|securesms|chat|slack|discord|\.(?:mms|mm|orca)$", re.I)
 _SIGNED_AMOUNT = re.compile(r"[-+−–] ?\D{0,3}\d.{0,14}")
+# "post_image" is the picture of a post.
+_PICTURE_ID = re.compile(r"^(?:post|order|book)_?(?:image|photo|thumb|avatar|cover|item|menu)", re.I)
 _NEARBY_LINES = 3
 _LONGEST_CAPTION = 3
 _LONGEST_CHOICE = 6
@@ -162,7 +164,7 @@ def _by_id(element: Element) -> Category | None:
     elif words or element.is_backdrop:
         return None
     for part in element.parts:
-        named = id_words(part.short_id)
+        named = "" if _PICTURE_ID.search(part.short_id) else id_words(part.short_id)
         if category := commanded(named, on_button=True) or (None if words else _pictured(named)):
             return category
     return None
