@@ -107,7 +107,7 @@ def _spellings(secret: str) -> set[str]:
         secret.replace(" ", "%s"),
     }
     if "'" in secret:
-        forms.add(shlex.quote(secret)[1:-1])
+        forms |= {shlex.quote(form)[1:-1] for form in (secret, secret.replace(" ", "%s"))}
     if as_dumped(secret).strip("."):
         forms.add(as_dumped(secret))
     if len(secret) >= _SHORTEST_INSIDE_WORDS:
@@ -116,5 +116,6 @@ def _spellings(secret: str) -> set[str]:
 
 
 def _literal(text: str) -> str:
-    escaped = re.escape(text)
+    """Shells and string literals may put a backslash before any symbol."""
+    escaped = "".join(c if c.isalnum() else rf"\\?{re.escape(c)}" for c in text)
     return escaped if len(text) >= _SHORTEST_INSIDE_WORDS else rf"(?<!\w){escaped}(?!\w)"

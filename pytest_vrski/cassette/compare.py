@@ -7,8 +7,9 @@ import msgspec
 
 from pytest_vrski.cassette.model import Step, StoredAction
 from pytest_vrski.device import actions
+from pytest_vrski.device.commands import split
 from pytest_vrski.device.intent import element_met, in_words, name_of
-from pytest_vrski.redaction import Redactor
+from pytest_vrski.redaction import Redactor, has_mask
 from pytest_vrski.screen import Element, Screen
 
 # Points on a map, a slider or a canvas this close together, in pixels, are the same point.
@@ -54,6 +55,11 @@ def same_deed(recorded: Deed, tried: Deed, step: Step, redactor: Redactor) -> bo
         field = tried.element
         held = step.hit.held if was.append and step.hit else field.value if field else ""
         return redactor.could_be(held * was.append + was.text, held * now.append + now.text)
+    if isinstance(was, actions.Shell) and isinstance(now, actions.Shell) and has_mask(was.command):
+        # One secret may need quotes where another does not, so the words are compared and not the line.
+        words = split(was.command), split(now.command)
+        if None not in words and same_value(*words, redactor):
+            return True
     return same_value(was, now, redactor)
 
 

@@ -17,6 +17,7 @@ T = TypeVar("T")
 _HEADER = msgspec.json.Decoder(Header)
 _STEP = msgspec.json.Decoder(Step)
 _PACKED = msgspec.msgpack.Decoder(Packed)
+_NOT_A_FILE = "it is missing, or is a link, which could lead outside the cassette"
 _FORMAT_FIELD = re.compile(rb'"format"\s*:\s*(\d+)')
 
 
@@ -80,7 +81,7 @@ def _damaged(path: Path, problem: object) -> CassetteCorrupt:
 def _read(path: Path) -> bytes:
     try:
         if path.is_symlink() or not path.is_file():
-            raise _damaged(path, "it is missing, or is a link, which could lead outside the cassette")
+            raise _damaged(path, _NOT_A_FILE)
         if path.stat().st_size > MAX_UNPACKED_BYTES:
             raise _damaged(path, "it is past the limit of 2 GB")
         return path.read_bytes()
@@ -98,6 +99,8 @@ def _decode(decoder: msgspec.json.Decoder[T], line: bytes, path: Path, number: i
 
 def _unpack(path: Path, named_in: Path) -> Packed:
     try:
+        if path.is_symlink() or not path.is_file():
+            raise ValueError(_NOT_A_FILE)
         return _PACKED.decode(blobs.unpack(_read(path)))
     except (ValueError, msgspec.DecodeError) as error:
         raise _corrupt(named_in, 1, f"names {path.name}, which cannot be read: {error}") from None

@@ -141,7 +141,9 @@ class Recorder:
         if asked not in known[-8:]:
             known.append(asked)
         index = next(index for index in range(len(known) - 1, -1, -1) if known[index] == asked)
-        self._step.timeline.reads.append(Read("query", self._stamp(), index))
+        # A remembered value belongs to the whole run and not to a moment, so it leaves the clock alone.
+        if not isinstance(query, Remember):
+            self._step.timeline.reads.append(Read("query", self._stamp(), index))
 
     def _stamp(self) -> int:
         self.clock.milliseconds = max(self.clock.milliseconds, self._shown_start + self._elapsed())

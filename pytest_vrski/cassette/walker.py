@@ -91,7 +91,7 @@ class Walker:
         if isinstance(query, queries.Remember):
             return Reply(query.make())
         with self._lock:
-            for place in self._everywhere() if isinstance(query, _LASTING) else self._here():
+            for place in self._nearest_first() if isinstance(query, _LASTING) else self._here():
                 for asked in reversed(self._step(place).queries):
                     if same_value(asked.query, query, self._reader.redactor):
                         return self._routes[place.route].recording.reply(asked.answer)
@@ -181,6 +181,11 @@ class Walker:
     def _everywhere(self) -> Iterator[_Place]:
         for index, route in enumerate(self._routes):
             yield from (_Place(index, position) for position in range(len(route.steps)))
+
+    def _nearest_first(self) -> Iterator[_Place]:
+        route, position = self._place
+        yield from (_Place(route, earlier) for earlier in range(position, -1, -1))
+        yield from self._everywhere()
 
     def _here(self) -> Iterator[_Place]:
         """This place, then every other that shows the same screen."""

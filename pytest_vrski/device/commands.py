@@ -78,6 +78,13 @@ def meaning(action: Action) -> Action:
     return meant[0] if len(meant) == 1 else action
 
 
+def meanings(action: Action) -> list[Action]:
+    """Every modelled action that a line may amount to, in order."""
+    if not isinstance(action, actions.Shell):
+        return [action]
+    return [meant for command in split(action.command) or [] for meant in actions_of(command.words)]
+
+
 def actions_of(words: list[str]) -> list[Action]:
     """The modelled actions that one command amounts to; none if we do not model it."""
     try:

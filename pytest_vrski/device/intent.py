@@ -5,7 +5,7 @@ import json
 import msgspec
 
 from pytest_vrski.device import actions
-from pytest_vrski.device.commands import meaning
+from pytest_vrski.device.commands import meanings
 from pytest_vrski.redaction import SECRET, Redactor
 from pytest_vrski.screen import Element, Screen
 from pytest_vrski.screen.labels import quoted
@@ -30,14 +30,14 @@ def name_of(element: Element) -> str:
 
 def note_secret(action: actions.Action, screen: Screen | None, redactor: Redactor) -> actions.Action:
     """Tell the redactor of text that is secret or bound for a password field, and mark it as such."""
-    typing = meaning(action)
-    if not isinstance(typing, actions.Type):
-        return action
-    field = element_met(typing, screen)
-    if not (typing.secret or (field is not None and field.password and typing.text)):
-        return action
-    redactor.add(typing.text)
-    return msgspec.structs.replace(typing, secret=True) if typing is action else action
+    meant = meanings(action)
+    # Where a line first moves the focus, any password field on the screen may be the one that gets the text.
+    fields = [] if screen is None else screen.controls if len(meant) > 1 else [screen.focused_field]
+    for typing in meant:
+        if isinstance(typing, actions.Type) and (typing.secret or any(f and f.password for f in fields)):
+            redactor.add(typing.text)
+            action = msgspec.structs.replace(typing, secret=True) if typing is action else action
+    return action
 
 
 def in_words(action: msgspec.Struct, target: str = "") -> str:

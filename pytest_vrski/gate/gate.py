@@ -9,7 +9,7 @@ from contextlib import suppress
 import msgspec
 
 from pytest_vrski.device import Device, Reply, actions
-from pytest_vrski.device.commands import actions_of, split
+from pytest_vrski.device.commands import meanings
 from pytest_vrski.device.intent import element_met, in_words, name_of, note_secret
 from pytest_vrski.device.queries import Query
 from pytest_vrski.errors import ActionBlocked, ApprovalRequired, ScreenUnreadable, VrskiError
@@ -151,14 +151,8 @@ class _Case(msgspec.Struct):
     pending_id: str = ""
 
 
-def _meant(action: actions.Action) -> list[actions.Action]:
-    if not isinstance(action, actions.Shell):
-        return [action]
-    return [meant for command in split(action.command) or [] for meant in actions_of(command.words)]
-
-
 def _types(action: actions.Action) -> bool:
-    return any(isinstance(meant, actions.Type) for meant in _meant(action))
+    return any(isinstance(meant, actions.Type) for meant in meanings(action))
 
 
 def _for_the_log(action: actions.Action, screen: Screen | None) -> str:
@@ -170,14 +164,14 @@ def _for_the_log(action: actions.Action, screen: Screen | None) -> str:
         return f"type {amount}" + (f" into {target}" if target else "")
     if isinstance(action, actions.Rpc):
         return f"call {action.method}"
-    if isinstance(action, actions.Shell) and "input text" in action.command:
-        return in_words(actions.Shell(action.command.partition("input text")[0] + "input text …"))
+    if isinstance(action, actions.Shell) and _types(action):
+        return in_words(actions.Shell(action.command.partition("text")[0] + "text …"))
     return in_words(action, target)
 
 
 def _words_touched(action: actions.Action, screen: Screen | None) -> str:
     touched: list[Element | None] = []
-    for meant in _meant(action) if screen else []:
+    for meant in meanings(action) if screen else []:
         assert screen is not None
         if isinstance(meant, actions.Key) and meant.key in _CONFIRMING_KEYS:
             touched += [element for element in screen.controls if element.focused and not element.editable]

@@ -27,7 +27,7 @@ def enter(
             field = _focus(driver, into, typing.text, timeout)
         except _Withheld as withheld:
             return withheld.result
-    if field.password and typing.text:
+    if field.password:
         typing = actions.Type(typing.text, typing.append, secret=True)
         redactor.add(typing.text)
     if typing.secret:

@@ -1,0 +1,250 @@
+import inspect
+import socket
+import struct
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+import adbutils
+import pytest
+import uiautomator2
+
+from pytest_vrski import DeviceError, ScreenUnreadable, connect
+from pytest_vrski.device import Reply, actions, adb, automation, link, queries
+from pytest_vrski.device.live import LiveDevice
+from pytest_vrski.wire import AdbServer, AttachedEmulator
+from tests.support.adb import RealAdbServer
+from tests.support.proxy import FaultyProxy
+from tests.support.screens import button, page
+from tests.support.stage import Stage
+
+SHOWN = page(button("Pay", (0, 0, 500, 500)))
+
+
+class Wired(Stage):
+    """Answers the shell from a table of prefixes, with the text that Android prints."""
+
+    def __init__(self, *scenes, **shell):
+        super().__init__(*scenes or [SHOWN])
+        self.shell = {"wm size": "Physical size: 1080x2400\nOverride size: 720x1600\n", **shell}
+
+    def query(self, query):
+        command = getattr(query, "command", "")
+        return Reply(
+            output=next((said for start, said in self.shell.items() if command.startswith(start)), "").encode()
+        )
+
+    def act(self, action):
+        if not isinstance(action, actions.Rpc):
+            self.done.append(action)
+        return self.query(action)
+
+
+@pytest.fixture
+def wire(monkeypatch):
+    """Gives a function from a device to a live device on it, and the proxy between the two."""
+    opened = []
+
+    def through_the_wire(device, timeout=5):
+        opened.append(server := AdbServer(device).__enter__())
+        opened.append(proxy := FaultyProxy(server.port).__enter__())
+        monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(proxy.port))
+        return LiveDevice(server.serial, timeout), proxy
+
+    yield through_the_wire
+    for one in reversed(opened):
+        one.__exit__(None, None, None)
+
+
+@pytest.fixture
+def real_adb(tmp_path, monkeypatch):
+    with RealAdbServer(tmp_path) as server:
+        monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(server.port))
+        yield server
+
+
+def test_the_private_names_that_we_lean_on_are_still_there():
+    connection = inspect.getsource(adbutils.AdbConnection)
+    assert "self._safe_connect()" in inspect.getsource(adbutils.AdbConnection.__init__)
+    assert "def read_until_close(" in connection
+    for method in (adbutils.AdbDevice.open_transport, adbutils.AdbClient.list, adbutils.AdbClient.server_version):
+        assert "make_connection(" in inspect.getsource(method)
+    assert "server_version()" in inspect.getsource(adbutils.AdbDevice.open_transport)
+    launch = inspect.getsource(uiautomator2.core.launch_uiautomator)
+    assert "dev.shell(command, stream=True)" in launch
+    assert automation.JAR_PATH in launch
+    assert {"output", "pool", "kill"} <= set(dir(uiautomator2.core.MockAdbProcess))
+    assert adb.server_jar().startswith(b"PK")
+
+
+def test_no_stall_no_sleep_and_one_connection_a_call(wire, monkeypatch):
+    device, _ = wire(Wired())
+    device.act(actions.Touch(1, 1))
+    opened, close = [], adb._Connection.close
+
+    def closing(connection):
+        opened.append(connection.conn.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY))
+        close(connection)
+
+    monkeypatch.setattr(adb._Connection, "close", closing)
+    monkeypatch.setattr("time.sleep", lambda seconds: pytest.fail("slept"))
+    device.query(queries.ShellRead("ls"))
+    assert [bool(flag) for flag in opened] == [True]
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [("cut", "connection was lost"), ("half", "connection was lost"), ("garble", "connection"), ("stall", "Timed out")],
+)
+def test_a_tap_whose_reply_is_lost_is_an_error_and_is_not_sent_again(wire, fault, cause):
+    stage = Wired()
+    device, proxy = wire(stage, timeout=1)
+    proxy.break_at(b'"click"', fault)
+    with pytest.raises(DeviceError, match=f"{cause}.* while tapping on vrski-0 .it may have happened"):
+        device.act(actions.Touch(9, 9))
+    assert stage.done == [actions.Touch(9, 9)]
+    assert device.dump() == SHOWN
+
+
+@pytest.mark.parametrize("fault", ["cut", "half", "garble"])
+def test_a_read_is_tried_once_more(wire, fault):
+    device, proxy = wire(Wired())
+    proxy.break_at(b"dumpWindow", fault)
+    assert device.dump() == SHOWN
+    proxy.break_at(b"dumpWindow", fault, times=2)
+    with pytest.raises(DeviceError, match="while reading the screen"):
+        device.dump()
+
+
+def test_a_server_that_has_died_is_started_again_before_the_tap_is_sent(wire):
+    stage = Wired()
+    device, _ = wire(stage)
+    device.act(actions.Touch(1, 1))
+    device.close()
+    device.act(actions.Touch(2, 2))
+    assert stage.done == [actions.Touch(1, 1), actions.Touch(2, 2)]
+
+
+@pytest.mark.parametrize("empty", [b"", b"<hierarchy rotation='1' />"])
+def test_an_empty_tree_is_retried_briefly_and_is_never_a_screen(wire, empty):
+    dumps = [empty, empty, SHOWN]
+    device, _ = wire(Wired(lambda seconds: dumps.pop(0) if dumps else empty))
+    assert device.dump() == SHOWN
+    with pytest.raises(ScreenUnreadable, match="empty tree"):
+        device.dump()
+
+
+def test_a_warning_ahead_of_a_screenshot_is_dropped(wire):
+    stage = Wired()
+    device, _ = wire(stage)
+    image = stage.screenshot()
+    stage.screenshot = lambda: b""
+    stage.query = lambda query: Reply(output=b"[Warning] Multiple displays were found\n" + image)
+    assert device.screenshot() == image
+    stage.query = lambda query: Reply(output=b"Permission denied")
+    with pytest.raises(DeviceError, match="gave no screenshot"):
+        device.screenshot()
+
+
+def test_another_automation_client_is_named_and_not_killed(wire, monkeypatch):
+    class Refused:
+        output = b"java.lang.IllegalStateException: UiAutomationService Proxy@5deffd5already registered!"
+        pool = kill = staticmethod(lambda: 0)
+
+    monkeypatch.setattr(automation, "launch_server", lambda device, port: Refused)
+    stage = Wired()
+    with pytest.raises(DeviceError, match=r"Another automation client holds vrski-0.*Stop it"):
+        wire(stage)
+    assert stage.done == []
+
+
+def test_a_phone_that_does_not_say_otherwise_is_a_real_one_at_its_override_size(wire):
+    device, _ = wire(Wired(getprop="[ro.build.version.sdk]: [34]\n[ro.product.model]: [Pixel 6]\n"))
+    assert (device.info.origin, device.info.model, device.info.sdk, device.info.size) == (
+        "device",
+        "Pixel 6",
+        34,
+        (720, 1600),
+    )
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "  mCurrentFocus=Window{3f2 u0 com.a/com.a.ui.Main}",
+        "  mCurrentFocus=null\n  mFocusedApp=ActivityRecord{9c1 u0 com.a/.ui.Main t12}",
+        "  mFocusedApp=AppWindowToken{4 token=Token{5 ActivityRecord{6 u0 com.a/.ui.Main t14}}}",
+        "  mCurrentFocus=Window{3f2 u0 PopupWindow:4e}\n  mFocusedApp=ActivityRecord{9c1 u0 com.a/.ui.Main} t12}",
+    ],
+)
+def test_the_current_app_in_each_of_androids_spellings(wire, said):
+    device, _ = wire(Wired(**{"dumpsys window displays": said}))
+    assert device.query(queries.CurrentApp()).value == ["com.a", "com.a.ui.Main"]
+
+
+def test_a_launch_quotes_the_activity_and_reads_errors_that_exit_zero(wire):
+    stage = Wired(**{"cmd package resolve": "priority=0 isDefault=true\ncom.a/.Shell$Home\n"})
+    device, _ = wire(stage)
+    stage.shell["am start"] = "Warning: Activity not started, its current task has been brought to the front\n"
+    device.act(actions.Launch("com.a"))
+    assert stage.done[0].command.endswith("-n 'com.a/.Shell$Home'")
+    stage.shell["am start"] = "Starting: Intent\nError type 3\nError: Activity class {com.a/com.a.B} does not exist.\n"
+    with pytest.raises(DeviceError, match="does not exist"):
+        device.act(actions.Launch("com.a", "com.a.B"))
+
+
+def test_a_named_server_that_is_not_running_is_not_started(monkeypatch):
+    monkeypatch.setattr(link.subprocess, "run", lambda *a, **k: pytest.fail("started adb"))
+    with pytest.raises(DeviceError, match=r"No adb server answers at 127\.0\.0\.1"):
+        connect("auto")
+
+
+def test_no_device_an_unknown_one_and_two_with_no_choice(real_adb):
+    with pytest.raises(DeviceError, match="No device was found"):
+        connect("auto")
+    address = ("127.0.0.1", real_adb.port)
+    with AttachedEmulator(Wired(), 0, address) as one, AttachedEmulator(Wired(), 0, address) as two:
+        with pytest.raises(DeviceError, match=f"Device R58M was not found.*{one.serial} .device."):
+            connect("R58M")
+        with pytest.raises(DeviceError, match=f"2 usable devices.*{two.serial}"):
+            connect("auto")
+
+
+@pytest.mark.parametrize("state", ["offline", "unauthorized"])
+def test_a_device_that_is_not_ready_is_named_with_its_state(real_adb, state):
+    def adbd(listener):
+        with suppress(OSError), listener.accept()[0] as connection:
+            while connection.recv(4096):
+                if state == "unauthorized":
+                    command = int.from_bytes(b"AUTH", "little")
+                    connection.sendall(struct.pack("<6I", command, 1, 0, 20, 0, command ^ 0xFFFFFFFF) + bytes(20))
+                    threading.Event().wait(0.02)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+        threading.Thread(target=adbd, args=(listener,), daemon=True).start()
+        with socket.create_connection(("127.0.0.1", real_adb.port)) as server:
+            request = b"host:emulator:%d" % port
+            server.sendall(b"%04x%s" % (len(request), request))
+            server.recv(4)
+        assert any(state in real_adb.run("devices").stdout for _ in range(500))
+        for spec in (f"emulator-{port - 1}", "auto"):
+            with pytest.raises(DeviceError, match=f"emulator-{port - 1} is {state}"):
+                connect(spec)
+
+
+def test_a_phone_that_is_unplugged_is_never_replaced_by_a_fake(real_adb):
+    with AttachedEmulator(Wired(), 0, ("127.0.0.1", real_adb.port)) as emulator:
+        phone = connect(emulator.serial)
+    with pytest.raises(DeviceError, match=r"not found|offline"), phone:
+        phone.tap("Pay")
+
+
+def test_a_device_has_one_holder_across_processes(monkeypatch):
+    with AdbServer(Wired()) as server:
+        monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(server.port))
+        rival = [sys.executable, "-c", "import pytest_vrski; pytest_vrski.connect('vrski-0', timeout=0).close()"]
+        with connect("vrski-0"):
+            assert "vrski-0 is in use" in subprocess.run(rival, capture_output=True, text=True).stderr
+        assert subprocess.run(rival).returncode == 0
