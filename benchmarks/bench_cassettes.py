@@ -9,12 +9,12 @@ from functools import partial
 from pathlib import Path
 
 import vcr
-from common import corpus, medians_ms, report
 from lxml import etree
 from PIL import Image
 from vcr.cassette import Cassette
 from vcr.request import Request
 
+from benchmarks.common import corpus, medians_ms, report
 from pytest_vrski import Screen, connect
 from pytest_vrski.cassette.importers import import_source
 from pytest_vrski.cassette.save import save

@@ -8,9 +8,9 @@ import sys
 from statistics import mean
 
 from android_driver import ui
-from common import corpus, medians_ms, report
 from lxml import etree
 
+from benchmarks.common import corpus, medians_ms, report
 from pytest_vrski import Screen
 
 # The system's bars are left out on purpose, as in the peer.

@@ -61,7 +61,7 @@ class Replay:
     def describe(self, phone: str, step: int, recorded: str, tried: str) -> CassetteMismatch:
         where = f"step {step}" + (f" on phone {phone}" if len(self.recording.phones) > 1 else "")
         return CassetteMismatch(
-            self.redactor(f"At {where} the test tried: {tried}\nbut its cassette has: {recorded}")
+            self.redactor(f"The test leaves its cassette at {where}.\nRecorded: {recorded}\nTried:    {tried}")
             + f"\nCassette: {self._name}\nIf the change is meant, record again: {self._remedy}"
         )
 
@@ -131,7 +131,7 @@ class Player:
             redactor = self._replay.redactor
             tried = Deed(stored(note_secret(action, self._parse(self._frame), redactor)), self._frame, self._parse)
             if position is None:
-                self._fail(len(self._steps), "nothing more: the cassette is used up", tried.in_words())
+                self._fail(len(self._steps), "nothing more, the cassette is used up", tried.in_words())
             step, recorded = self._steps[position], self._deed(position)
             if not same_deed(recorded, tried, step, redactor):
                 self._fail(position, recorded.in_words(), tried.in_words())
@@ -150,7 +150,7 @@ class Player:
     def check_complete(self, teardown_to_come: bool) -> None:
         position = self._next_action()
         if position is not None and not (teardown_to_come and self._steps[position].teardown):
-            self._fail(position, self._deed(position).in_words(), "nothing: the test ended before it")
+            self._fail(position, self._deed(position).in_words(), "nothing, the test ended before it")
 
     @property
     def _step(self) -> Step:

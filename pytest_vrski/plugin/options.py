@@ -47,8 +47,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         many = name == "device"
         action = "append" if many else "store"
         group.addoption(_flag(name), action=action, metavar=name.rpartition("_")[2].upper(), help=text)
-        kind: Literal["args", "string"] = "args" if many else "string"
-        parser.addini(f"vrski_{name}", text, kind)
+        kind: Literal["args", "float", "string"] = "args" if many else "float" if "timeout" in name else "string"
+        parser.addini(f"vrski_{name}", text, kind, [] if many else "")
     parser.addini(
         "vrski_redact",
         "Regular expressions, one a line, whose matches are kept out of all output.",
@@ -59,7 +59,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def resolve(config: pytest.Config) -> Options:
     flags = {name: config.getoption(f"vrski_{name}") for name in _HELP}
     typed = {name: os.environ.get(f"VRSKI_{name.upper()}") if v is None else v for name, v in flags.items()}
-    given: dict[str, Any] = {name: value or config.getini(f"vrski_{name}") for name, value in typed.items()}
+    given: dict[str, Any] = {name: value or _ini(config, name) for name, value in typed.items()}
     if any(flags.values()):
         from pytest_vrski.plugin.rootdir import refuse_if_moved
 
@@ -88,10 +88,18 @@ def resolve(config: pytest.Config) -> Options:
         folder("artifacts", "vrski-artifacts"),
         given["screenshots"] or "each",
         given["drift"] or "report",
-        _patterns(config.getini("vrski_redact")),
+        _patterns(_ini(config, "redact")),
         any(given.values()),
         [f"{_flag(name)}={flags[name]}" for name in ("cassette_dir", "variant") if flags[name]],
     )
+
+
+def _ini(config: pytest.Config, name: str) -> Any:
+    try:
+        value = config.getini(f"vrski_{name}")
+    except (TypeError, ValueError) as error:
+        raise pytest.UsageError(f"The ini key vrski_{name} cannot be used: {error}") from None
+    return str(value) if isinstance(value, int | float) else value
 
 
 def _flag(name: str) -> str:

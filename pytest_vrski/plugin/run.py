@@ -36,6 +36,8 @@ class Run:
         self._phones = Phones(self._options, self._redactor, hasattr(config, "workerinput"))
         self._standing: list[Owner] = []
         self._torn_down: list[Owner] = []
+        #: Set-ups that returned a value, which pytest goes on handing out, but did not fit their cassettes.
+        self._broken: dict[Owner, VrskiError] = {}
         self._events: list[Event] = []
         self._sections: list[tuple[str, str]] = []
 
@@ -64,11 +66,18 @@ class Run:
         self._standing.append(owner)
         if isinstance(owner.error, Exception):
             self._keep_evidence(owner, owner.error)
-        self._finish(owner)
+        try:
+            self._finish(owner)
+        except VrskiError as error:
+            self._broken[owner] = error
+            raise
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_call(self) -> Generator[None, None, None]:
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
         __tracebackhide__ = True
+        for setup, error in self._broken.items():
+            if setup in self._standing and setup.fixture and setup.fixture.argname in getattr(item, "fixturenames", ()):
+                raise error.with_traceback(None)
         yield
         assert self._owners.test is not None
         with _PlainErrors():

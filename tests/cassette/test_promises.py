@@ -209,14 +209,14 @@ def test_look_alikes_and_places_on_a_canvas_are_told_apart(tmp_path):
     with connect(Stage(shown), record=tmp_path, screenshots="asked") as phone:
         phone.tap("Add", nth=1)
         phone.tap(x=500, y=900)
-    with pytest.raises(CassetteMismatch, match=r"(?s)step 1.*\[0,0\].*\[0,200\]"), connect(replay=tmp_path) as phone:
+    with pytest.raises(CassetteMismatch, match=r"(?s)step 1.*\[0,200\].*\[0,0\]"), connect(replay=tmp_path) as phone:
         phone.tap("Add", nth=0)
     with connect(replay=tmp_path) as phone:
         phone.tap(ref=Screen.parse(shown).elements[1].ref)
         phone.tap(x=505, y=905)
     phone = connect(replay=tmp_path)
     phone.tap("Add", nth=1)
-    with pytest.raises(CassetteMismatch, match=r"(?s)at \(100, 2000\).*at \(500, 900\)"):
+    with pytest.raises(CassetteMismatch, match=r"(?s)at \(500, 900\).*at \(100, 2000\)"):
         phone.tap(x=100, y=2000)
 
 

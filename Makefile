@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SCRATCH := build/demo
+
+.PHONY: demo test lint cassettes bench
+
+$(BIN)/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+demo: $(BIN)/.installed
+	rm -rf $(SCRATCH)
+	$(BIN)/pytest suites -q --vrski-device=virtual --vrski-cassette-dir=$(SCRATCH)
+	$(BIN)/pytest suites -q --vrski-cassette-dir=$(SCRATCH)
+
+test: $(BIN)/.installed
+	$(BIN)/pytest tests suites -q --numprocesses=2
+
+lint: $(BIN)/.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+cassettes: $(BIN)/.installed
+	$(BIN)/pytest suites -q --vrski-device=virtual --vrski-screenshots=asked
+
+# The peer's own dependencies are not needed to time its parser.
+bench: $(BIN)/.installed
+	$(BIN)/python -m pip install --quiet --no-deps android-driver==0.1.0
+	set -e; for name in $(basename $(notdir $(wildcard benchmarks/bench_*.py))); do $(BIN)/python -m benchmarks.$$name; done

@@ -1,0 +1,196 @@
+import json
+import os
+import time
+from pathlib import Path
+
+import pytest
+
+from pytest_vrski import ActionBlocked, ApprovalRequired, BadInput, Policy, connect
+from pytest_vrski.device.actions import Touch
+from pytest_vrski.gate.ledger import FolderLedger
+from tests.support.flows import SETTINGS, open_add_network
+from tests.support.screens import sketch
+from tests.support.stage import on_stage
+
+DONE = sketch(["text: Thank you", "button: Back"])[0]
+
+
+def checkout(button="Pay $5", payee="Ada", timer="9:59"):
+    return sketch([f"text: To {payee}", f"text#countdown: {timer}", f"button: {button}", "button: Help"])[0]
+
+
+PAY = sketch(["text: a", "text: b", "button: c"])[1][2]
+
+
+def ask(act):
+    with pytest.raises(ApprovalRequired) as caught:
+        act()
+    return caught.value
+
+
+@pytest.mark.parametrize(
+    "route",
+    [
+        lambda phone: phone.tap("Pay $5"),
+        lambda phone: phone.tap(x=PAY[0], y=PAY[1]),
+        lambda phone: phone.double_tap("Pay $5"),
+        lambda phone: phone.swipe("left", x=PAY[0], y=PAY[1], distance=3),
+        lambda phone: phone.shell("input tap {} {}".format(*PAY)),
+        lambda phone: phone.shell("input tap {} {}".format(*PAY), read_only=True),
+        lambda phone: phone.device.act(Touch(*PAY)),
+        lambda phone: phone.uninstall("com.example.app"),
+        lambda phone: phone.clear_app("com.example.app"),
+        lambda phone: phone.shell("rm -rf /sdcard/DCIM"),
+    ],
+)
+def test_every_route_meets_the_gate_and_the_log(route):
+    phone, stage = on_stage(checkout(), policy=Policy())
+    asked = ask(lambda: route(phone))
+    assert stage.done == []
+    assert [(entry.outcome, entry.pending_id) for entry in phone.owner.audit()] == [
+        ("approval_required", asked.pending_id)
+    ]
+
+
+def test_uiautomator2_meets_the_gate_too():
+    phone, stage = on_stage(checkout(), policy=Policy())
+    with phone, pytest.raises(Exception, match="The owner must approve"):
+        phone.u2(text="Pay $5").click()
+    assert stage.done == []
+
+
+def test_the_gate_judges_the_screen_as_it_is_now_and_not_as_last_seen():
+    phone, stage = on_stage({0: checkout("More"), 1: checkout()}, policy=Policy())
+    phone.screen()
+    stage.clock.sleep(1)
+    ask(lambda: phone.device.act(Touch(*PAY)))
+
+
+def test_without_a_policy_the_author_is_the_owner():
+    phone, stage = on_stage(checkout(), DONE)
+    phone.tap("Pay $5")
+    assert stage.touched == ["Pay $5"]
+    [entry] = phone.owner.audit()
+    assert (entry.kind, entry.outcome) == ("tap", "allowed")
+    assert '"Pay $5"' in entry.what
+
+
+def test_an_approval_lets_one_action_through_once():
+    phone, stage = on_stage(lambda seconds: checkout(timer=f"9:{59 - int(seconds):02}"), policy=Policy())
+    phone.tap("Help")
+    asked = ask(lambda: phone.tap("Pay $5"))
+    assert (asked.category, ask(lambda: phone.tap("Pay $5")).pending_id) == ("spend", asked.pending_id)
+    assert "To Ada" in phone.owner.pending()[0].screen
+    phone.owner.approve(asked.pending_id)
+    stage.clock.sleep(5)
+    phone.tap("Pay $5")
+    assert ask(lambda: phone.tap("Pay $5")).pending_id != asked.pending_id
+    assert stage.touched == ["Help", "Pay $5"]
+    with pytest.raises(BadInput, match="expired or been answered"):
+        phone.owner.approve(asked.pending_id)
+
+
+@pytest.mark.parametrize("later", [checkout("Pay $500"), checkout(payee="Mallory")], ids=["amount", "payee"])
+def test_an_approval_is_tied_to_the_target_and_screen_shown(later):
+    phone, stage = on_stage({0: checkout(), 1: later}, policy=Policy())
+    phone.owner.approve(ask(lambda: phone.tap(contains="Pay")).pending_id)
+    stage.clock.sleep(1)
+    ask(lambda: phone.tap(contains="Pay"))
+    assert stage.done == []
+
+
+@pytest.mark.parametrize("clock", ["the wall's", "the phone's"])
+def test_an_approval_expires(clock, monkeypatch):
+    phone, stage = on_stage(checkout(), policy=Policy(approval_seconds=60))
+    phone.owner.approve(ask(lambda: phone.tap("Pay $5")).pending_id)
+    if clock == "the phone's":
+        stage.clock.sleep(61)
+    else:
+        monkeypatch.setattr(time, "time", lambda now=time.time(): now + 61)  # noqa: B008
+    ask(lambda: phone.tap("Pay $5"))
+
+
+def test_a_denial_is_final_for_that_request_and_a_pause_outranks_an_approval():
+    phone, stage = on_stage(checkout(), policy=Policy())
+    phone.owner.approve(ask(lambda: phone.tap("Pay $5")).pending_id, approved=False)
+    with pytest.raises(ActionBlocked, match="the owner said no"):
+        phone.tap("Pay $5")
+    phone.owner.approve(ask(lambda: phone.tap("Pay $5")).pending_id)
+    phone.owner.pause()
+    with pytest.raises(ActionBlocked, match="paused"):
+        phone.tap("Pay $5")
+    assert stage.done == []
+
+
+def test_a_dry_run_reports_sensitive_actions_and_does_the_others():
+    phone, stage = on_stage(checkout(), policy=Policy(dry_run=True))
+    assert (phone.tap("Pay $5").dry_run, phone.tap("Help").dry_run) == (True, False)
+    assert phone.uninstall("com.example.app").dry_run
+    assert stage.touched == ["Help"]
+    assert [entry.outcome for entry in phone.owner.audit()] == ["dry_run", "allowed", "dry_run"]
+
+
+def test_the_cap_counts_sensitive_actions_only():
+    phone, stage = on_stage(checkout(), policy=Policy(require_approval_for_sensitive=False, max_sensitive_actions=1))
+    for label in ("Help", "Pay $5", "Help"):
+        phone.tap(label)
+    with pytest.raises(ActionBlocked) as caught:
+        phone.tap("Pay $5")
+    assert (caught.value.reason, len(stage.done)) == ("rate_cap", 3)
+
+
+def test_blocked_labels_are_whole_words_anywhere_in_the_row():
+    shown, centres = sketch(["row: Account | SIGN OUT of this phone", "button: Signout tips", "button: 退出登录"])
+    phone, stage = on_stage(shown, policy=Policy(blocked_labels=["sign out", "退出"]))
+    for attempt in (lambda: phone.tap("Account"), lambda: phone.shell("input tap {} {}".format(*centres[2]))):
+        with pytest.raises(ActionBlocked, match="the policy blocks"):
+            attempt()
+    phone.tap("Signout tips")
+    assert len(stage.done) == 1
+    assert Policy(blocked_labels="sign out").blocked_labels == ("sign out",)
+
+
+def test_a_pause_holds_for_its_device_across_sessions_and_still_allows_looking():
+    with connect("virtual") as phone:
+        phone.owner.pause()
+    with connect("virtual") as phone:
+        assert phone.find("Settings").count()
+        for attempt in (phone.home, lambda: phone.launch(SETTINGS), lambda: phone.push(b"", "/sdcard/a")):
+            with pytest.raises(ActionBlocked, match="vrski resume"):
+                attempt()
+        assert not FolderLedger("emulator-5556").paused
+        phone.owner.resume()
+        assert phone.tap("Settings").screen_changed
+
+
+def test_the_log_only_grows_survives_a_cut_line_and_holds_no_typed_text():
+    log = Path(os.environ["VRSKI_STATE_DIR"], "devices", "virtual", "audit.jsonl")
+    with connect("virtual") as phone:
+        open_add_network(phone)
+        phone.type("not secret yet", into="Network name")
+        phone.type("canary-91", into="Password")
+    first = log.read_bytes() + b'{"format":1,"ts":17'
+    log.write_bytes(first)
+    with connect("virtual") as phone:
+        phone.home()
+        entries = phone.owner.audit()
+    assert log.read_bytes().startswith(first)
+    assert [entry.kind for entry in entries[-3:]] == ["type", "damaged", "key"]
+    assert b"not secret" not in first
+    assert entries[-3].what.startswith('type text into field "Password"')
+    assert json.loads(first.splitlines()[0])["format"] == 1
+
+
+def test_the_first_audit_format_opens_whole():
+    """Never write this fixture again: it stands for the logs that users have."""
+    ledger = FolderLedger("old")
+    fixture = Path(__file__).parents[1] / "fixtures" / "audit-format-1.jsonl"
+    Path(os.environ["VRSKI_STATE_DIR"], "devices", "old", "audit.jsonl").write_bytes(fixture.read_bytes())
+    assert [(entry.kind, entry.outcome, entry.category) for entry in ledger.audit()] == [
+        ("tap", "allowed", ""),
+        ("clear_data", "approval_required", "destructive"),
+        ("approval_granted", "", "destructive"),
+        ("clear_data", "approved", "destructive"),
+        ("paused", "", ""),
+        ("key", "paused", ""),
+    ]

@@ -1,0 +1,131 @@
+import shutil
+
+import pytest
+
+from tests.support.disk import everything_in
+
+LIVE = "--vrski-device=virtual"
+LOGGED_IN = """
+@pytest.fixture(scope="module")
+def network(vrski_connect):
+    phone = vrski_connect()
+    name = phone.remember("name", lambda: "net-" + uuid.uuid4().hex[:8])
+    open_add_network(phone)
+    phone.type(name, into="Network name")
+    phone.type(os.environ.get("PASSWORD", ""), into="Password")
+    phone.tap("Save")
+    yield name
+    phone.home()
+
+def test_first(network, vrski):
+    vrski.tap("Saved networks")
+    vrski.tap(network)
+    vrski.back()
+    vrski.back()
+
+def test_second(network, vrski):
+    expect(vrski.find("Saved networks")).to_have_text("2 networks")
+    vrski.tap("Wi-Fi")
+
+def test_third(network, vrski):
+    vrski.tap("Saved networks")
+    expect(vrski.find(network)).to_be_visible()
+"""
+
+
+@pytest.fixture
+def recorded(suite, monkeypatch):
+    pytester = suite(LOGGED_IN)
+    monkeypatch.setenv("PASSWORD", "canary-91")
+    pytester.runpytest(LIVE).assert_outcomes(passed=3)
+    return pytester
+
+
+def test_set_up_runs_once_and_each_test_replays_alone(recorded, monkeypatch):
+    folder = recorded.path / "cassettes/test_app"
+    assert sorted(path.name for path in folder.iterdir()) == [
+        "fixture.network",
+        "fixture.network.teardown",
+        "test_first",
+        "test_second",
+        "test_third",
+    ]
+    assert b"canary" not in everything_in(folder)
+    monkeypatch.delenv("PASSWORD")
+    for name in ("first", "second", "third"):
+        recorded.runpytest("-k", name).assert_outcomes(passed=1)
+    recorded.runpytest("test_app.py::test_third", "test_app.py::test_first").assert_outcomes(passed=2)
+    recorded.runpytest(LIVE, "--vrski-mode=replay").stdout.fnmatch_lines(["5 replayed *"])
+
+
+def test_recording_one_test_again_leaves_the_others_replayable(recorded):
+    recorded.runpytest(LIVE, "--vrski-mode=record", "-k", "second").assert_outcomes(passed=1)
+    recorded.runpytest().assert_outcomes(passed=3)
+    recorded.runpytest(LIVE).stdout.fnmatch_lines(["5 ran live, cassette kept *"])
+
+
+def test_set_up_really_runs_when_a_missing_test_stands_on_it(recorded):
+    shutil.rmtree(recorded.path / "cassettes/test_app/test_third")
+    result = recorded.runpytest(LIVE, "--vrski-mode=missing")
+    result.assert_outcomes(passed=3)
+    result.stdout.fnmatch_lines(["1 recorded *", "2 replayed *"])
+    recorded.runpytest().assert_outcomes(passed=3)
+
+
+def test_set_up_that_differs_from_its_cassette_fails(recorded, suite):
+    result = suite(LOGGED_IN.replace('    phone.tap("Save")\n', "")).runpytest()
+    result.assert_outcomes(errors=1, failed=2)
+    result.stdout.fnmatch_lines(['*Recorded: tap button "Save"*'])
+
+
+def test_the_virtual_phone_is_fresh_unless_a_wider_fixture_holds_it(suite):
+    pytester = suite("""
+        def wifi(phone):
+            return phone.shell("settings get global wifi_on").output.strip()
+
+        @pytest.mark.parametrize("again", [1, 2])
+        def test_fresh(vrski, again):
+            assert wifi(vrski) == "0"
+            turn_wifi_on(vrski)
+
+        @pytest.fixture(scope="class", params=["0", "1"])
+        def held(vrski_connect, request):
+            phone = vrski_connect()
+            phone.shell("settings put global wifi_on " + request.param)
+            return request.param
+
+        class TestHeld:
+            def test_sees_it(self, held, vrski):
+                assert wifi(vrski) == held
+
+        def test_fresh_again(vrski):
+            assert wifi(vrski) == "0"
+    """)
+    pytester.runpytest(LIVE).assert_outcomes(passed=5)
+    pytester.runpytest().assert_outcomes(passed=5)
+    assert (pytester.path / "cassettes/test_app/TestHeld.fixture.held[1]").is_dir()
+
+
+def test_each_name_is_its_own_phone_in_one_cassette(suite):
+    source = """
+        def test_two(vrski, vrski_connect):
+            other = vrski_connect("other")
+            assert vrski_connect() is vrski
+            turn_wifi_on(vrski)
+            open_internet(%s)
+            expect(other.find("Wi-Fi")).not_to_be_checked()
+    """
+    pytester = suite(source % "other")
+    pytester.runpytest(LIVE).assert_outcomes(passed=1)
+    pytester.runpytest().assert_outcomes(passed=1)
+    suite(source % "vrski_connect('third')").runpytest().stdout.fnmatch_lines(["E *a phone called third*"])
+
+
+def test_workers_record_and_their_summaries_merge(suite):
+    pytester = suite("""
+        @pytest.mark.parametrize("number", range(6))
+        def test_tap(vrski, number):
+            vrski.tap("Settings")
+    """)
+    pytester.runpytest_subprocess(LIVE, "-n2").stdout.fnmatch_lines(["6 recorded *", "* 6 passed *"])
+    pytester.runpytest().assert_outcomes(passed=6)
