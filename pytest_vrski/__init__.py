@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     )
     from pytest_vrski.gate.policy import Policy
     from pytest_vrski.screen import Element, Screen
-    from pytest_vrski.session import ActionResult, Locator, Session, expect
+    from pytest_vrski.session import ActionResult, Locator, Result, Session, expect
 
 __all__ = [
     "ActionBlocked",
@@ -47,6 +47,7 @@ __all__ = [
     "Locator",
     "NotActionable",
     "Policy",
+    "Result",
     "Screen",
     "ScreenUnreadable",
     "Session",
@@ -60,7 +61,7 @@ _HOMES = {
     "Device": "device",
     "Policy": "gate.policy",
     **dict.fromkeys(("Element", "Screen"), "screen"),
-    **dict.fromkeys(("ActionResult", "Locator", "Session", "expect"), "session"),
+    **dict.fromkeys(("ActionResult", "Locator", "Result", "Session", "expect"), "session"),
 }
 
 

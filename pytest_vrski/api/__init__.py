@@ -26,6 +26,7 @@ def connect(
     settle_timeout: float = 2,
     screenshots: Screenshots = "each",
     redact: Iterable[str | re.Pattern[str]] = (),
+    recipes: Iterable[str | Path] = (),
 ) -> Session:
     """A session on `device` (a serial, "auto", "virtual", "cassette:PATH" or your own), or on the cassette
     `replay`. Use it in a `with` block: `record` is saved, and `replay` checked, when that ends without error.
@@ -35,7 +36,8 @@ def connect(
     if screenshots not in ("each", "asked"):
         raise BadInput(f'screenshots is {screenshots!r}. Use "each" or "asked".')
     redactor = Redactor([redact] if isinstance(redact, str | re.Pattern) else redact)
-    setup = Setup(redactor, Timing(timeout, settle_timeout), policy, screenshots)
+    folders = [Path(folder) for folder in ([recipes] if isinstance(recipes, str | Path) else recipes)]
+    setup = Setup(redactor, Timing(timeout, settle_timeout), policy, screenshots, recipes=folders)
     opened: list[Phone] = []
 
     def phone(name: str) -> Phone:

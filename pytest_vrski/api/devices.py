@@ -90,6 +90,7 @@ def open_simulated(spec: str, redactor: Redactor, clock: Clock | None = None) ->
         start = None if Path(rest).exists() else re.fullmatch(r"(.+)#(\d+)", rest)
         folder, step = (start[1], int(start[2])) if start else (rest, 0)
         return Walker.over(Path(folder).expanduser().absolute(), ScreenReader(redactor), clock, step)
+    from pytest_vrski import hooks
     from pytest_vrski.virtual import VirtualPhone
 
     options = dict(option.strip().partition("=")[::2] for option in rest.split(",") if option.strip())
@@ -101,4 +102,4 @@ def open_simulated(spec: str, redactor: Redactor, clock: Clock | None = None) ->
         raise BadInput(
             f'{spec!r} takes only seed (a whole number) and chaos (0 to 1), as in "virtual:seed=7,chaos=0.3".'
         )
-    return VirtualPhone(seed=seed, chaos=chaos, clock=clock)
+    return VirtualPhone(seed=seed, chaos=chaos, clock=clock, apps=hooks.extra_apps())

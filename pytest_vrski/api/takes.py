@@ -37,6 +37,8 @@ class Setup:
     screenshots: Screenshots = "each"
     #: What shared set-up has remembered.
     inherited: dict[str, Any] = field(default_factory=dict)
+    #: The folders of the user's own recipes.
+    recipes: Sequence[Path] = ()
 
 
 class Outcome(NamedTuple):
@@ -56,7 +58,7 @@ class Take(ABC):
     def driver(self, name: str) -> Driver:
         if name not in self.drivers:
             self.drivers[name] = driver = self._new_driver(name, ScreenReader(self.setup.redactor))
-            driver.remembered = self.remembered
+            driver.remembered, driver.run_recipe = self.remembered, self._run_recipe
         return self.drivers[name]
 
     def end_body(self) -> None:  # noqa: B027
@@ -78,6 +80,11 @@ class Take(ABC):
 
     @abstractmethod
     def _new_driver(self, name: str, reader: ScreenReader) -> Driver: ...
+
+    def _run_recipe(self, session: Session, recipe: Any, params: dict[str, object]) -> object:
+        from pytest_vrski.recipes.library import Library
+
+        return Library(self.setup.recipes).run(session, recipe, params)
 
     def _drive(self, device: Device, reader: ScreenReader, ledger: Ledger | None = None) -> Driver:
         return Driver(device, reader, self.setup.timing, self.setup.policy, ledger)

@@ -4,7 +4,6 @@ import re
 
 from pytest_vrski.cassette.model import Recording
 from pytest_vrski.screen import ScreenReader
-from pytest_vrski.screen.diff import diff_screens
 
 _CHANGES_PER_STEP = 5
 
@@ -21,7 +20,7 @@ def drift(old: Recording, new: Recording) -> list[str]:
                 continue
             before = reader.read_if_legible(frames[0], old.phones[phone].size)
             after = reader.read_if_legible(frames[1], new.phones[phone].size)
-            changes = [c for c in diff_screens(before, after) if not _is_count(c)] if before and after else []
+            changes = [c for c in before.diff(after) if not _is_count(c)] if before and after else []
             if changes:
                 more = len(changes) - _CHANGES_PER_STEP
                 where = f"step {now.step}" + (f" on phone {phone}" if len(new.phones) > 1 else "")

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from pytest_vrski.cli import cassettes, owner, phones
+from pytest_vrski.cli import avd, cassettes, doctor, owner, phones, recipes
 from pytest_vrski.errors import DeviceError, VrskiError
 
 app = typer.Typer(
@@ -14,11 +14,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(doctor.doctor)
+app.add_typer(avd.app, name="avd")
 app.command()(phones.devices)
 app.command()(phones.screen)
 app.command()(phones.emulate)
 app.command("import")(cassettes.import_)
 app.command()(cassettes.show)
+app.add_typer(recipes.app, name="recipe")
 for command in (owner.approve, owner.pause, owner.resume, owner.audit, owner.token):
     app.command()(command)
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from pytest_vrski import hooks
 from pytest_vrski.plugin import options
 from pytest_vrski.plugin.options import pytest_addoption
 from pytest_vrski.plugin.owners import OWNERS, Owners
@@ -18,6 +20,10 @@ if TYPE_CHECKING:
 __all__ = ["pytest_addoption"]
 
 
+def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
+    pluginmanager.add_hookspecs(hooks.Specs)
+
+
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers",
@@ -25,6 +31,14 @@ def pytest_configure(config: pytest.Config) -> None:
     )
     config.stash[OWNERS] = owners = Owners(options.resolve(config))
     config.pluginmanager.register(owners, "vrski-owners")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if not file_path.name.endswith(".recipe.yaml"):
+        return None
+    from pytest_vrski.plugin.recipe_files import RecipeFile
+
+    return RecipeFile.from_parent(parent, path=file_path)
 
 
 def pytest_report_header(config: pytest.Config) -> str | None:

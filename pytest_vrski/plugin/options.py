@@ -36,6 +36,7 @@ class Options(NamedTuple):
     screenshots: Literal["each", "asked"]
     drift: Literal["report", "fail"]
     redact: list[str]
+    recipes: list[Path]
     customised: bool
     #: The options from the command line that a command to record again must repeat.
     repeat: list[str]
@@ -54,6 +55,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "Regular expressions, one a line, whose matches are kept out of all output.",
         "linelist",
     )
+    parser.addini("vrski_recipes", "Folders of recipes that can be run by name.", "paths")
 
 
 def resolve(config: pytest.Config) -> Options:
@@ -89,6 +91,7 @@ def resolve(config: pytest.Config) -> Options:
         given["screenshots"] or "each",
         given["drift"] or "report",
         _patterns(_ini(config, "redact")),
+        _ini(config, "recipes"),
         any(given.values()),
         [f"{_flag(name)}={flags[name]}" for name in ("cassette_dir", "variant") if flags[name]],
     )

@@ -7,16 +7,7 @@ from pathlib import Path
 
 import pytest
 
-# What makes a file a pytest configuration file; "" where its name is enough.
-_CONFIGURATION = {
-    "pytest.toml": "",
-    ".pytest.toml": "",
-    "pytest.ini": "",
-    ".pytest.ini": "",
-    "pyproject.toml": "[tool.pytest",
-    "tox.ini": "[pytest]",
-    "setup.cfg": "[tool:pytest]",
-}
+from pytest_vrski.pytest_ini import configuration_above
 
 
 def refuse_if_moved(config: pytest.Config, flags: list[str]) -> None:
@@ -27,7 +18,7 @@ def refuse_if_moved(config: pytest.Config, flags: list[str]) -> None:
         return
     tests = [folder for word in config.getoption("file_or_dir") if (folder := _folder(here, word))]
     start = Path(os.path.commonpath(tests or [here]))
-    configuration = _configuration_above(start)
+    configuration = configuration_above(start)
     if configuration is not None:
         moved = configuration != config.inipath
     elif config.getoption("rootdir"):
@@ -45,13 +36,6 @@ def refuse_if_moved(config: pytest.Config, flags: list[str]) -> None:
 def _folder(here: Path, word: str) -> Path | None:
     path = Path(os.path.abspath(here / word.partition("::")[0]))  # noqa: PTH100 - pytest keeps symlinks too
     return (path if path.is_dir() else path.parent) if os.path.exists(path) else None  # noqa: PTH110 - never raises
-
-
-def _configuration_above(start: Path) -> Path | None:
-    for folder, (name, sign) in itertools.product((start, *start.parents), _CONFIGURATION.items()):
-        if (folder / name).is_file() and sign.encode() in (folder / name).read_bytes():
-            return folder / name
-    return None
 
 
 def _root_without_configuration(here: Path, start: Path) -> Path:

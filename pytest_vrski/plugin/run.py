@@ -10,6 +10,7 @@ from typing import Any
 
 import pytest
 
+from pytest_vrski import hooks
 from pytest_vrski.api.takes import Checked, Live, Recorded, Replayed, Setup, Take
 from pytest_vrski.cassette.load import is_cassette
 from pytest_vrski.cassette.model import MAIN_PHONE
@@ -40,6 +41,8 @@ class Run:
         self._broken: dict[Owner, VrskiError] = {}
         self._events: list[Event] = []
         self._sections: list[tuple[str, str]] = []
+        if self._options.mode != "replay":
+            hooks.manager().register(self)
 
     def connect(self, name: str = MAIN_PHONE) -> Session:
         __tracebackhide__ = True
@@ -121,6 +124,13 @@ class Run:
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self) -> None:
         self._phones.close()
+        if self._options.mode != "replay":
+            hooks.manager().unregister(self)
+
+    def pytest_vrski_apps(self) -> list[Any]:
+        """Passes on what conftest.py files and pytest's plugins offer."""
+        offers = self._config.pluginmanager.subset_hook_caller("pytest_vrski_apps", [self])()
+        return [app for apps in offers for app in apps]
 
     def _owner(self) -> Owner:
         if self._owners.current is None:
@@ -153,7 +163,7 @@ class Run:
             raise BadInput(f"policy= takes a Policy, not {policy!r}. Import Policy from pytest_vrski.")
         inherited = {k: v for setup in self._standing if setup.take for k, v in setup.take.remembered.items()}
         timing = Timing(marker.get("timeout", options.timeout), options.settle_timeout)
-        setup = Setup(self._redactor, timing, policy, options.screenshots, inherited)
+        setup = Setup(self._redactor, timing, policy, options.screenshots, inherited, options.recipes)
         folder, phone = self._folder(owner), self._phones.phone
         if options.mode == "replay" or (options.mode == "missing" and not self._needs_phone(owner)):
             return Replayed(setup, folder or self._own_folder(owner), partial(self._remedy, owner))

@@ -1,12 +1,16 @@
 """What changed between two screens, in words."""
 
+from __future__ import annotations
+
 from difflib import SequenceMatcher
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pytest_vrski.screen.element import Element
 from pytest_vrski.screen.labels import quoted, without_clock
-from pytest_vrski.screen.screen import Screen
+
+if TYPE_CHECKING:
+    from pytest_vrski.screen.screen import Screen
 
 
 class _Item(NamedTuple):

@@ -12,6 +12,7 @@ import msgspec
 from pytest_vrski.errors import ScreenUnreadable
 from pytest_vrski.redaction import Redactor
 from pytest_vrski.screen import hit, marks, matching
+from pytest_vrski.screen.diff import diff_screens
 from pytest_vrski.screen.element import Element
 from pytest_vrski.screen.fingerprint import Fingerprint, take_fingerprint
 from pytest_vrski.screen.render import LONGEST_LABEL, render, usable
@@ -163,6 +164,10 @@ class Screen:
     def selector_for(self, element: Element) -> dict[str, Any]:
         """The sturdiest criteria that mean this element alone, to pass as `tap(**criteria)`."""
         return suggest(self.nodes[element.index])
+
+    def diff(self, later: Screen) -> list[str]:
+        """What has changed by the later screen, a sentence each."""
+        return diff_screens(self, later)
 
     def render(self, *, full: bool = False) -> str:
         """The compact view. Long labels are cut unless `full`."""

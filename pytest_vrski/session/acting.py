@@ -1,6 +1,7 @@
 """The verbs that touch, type and press. Each waits for its target, acts once, and lets the screen settle."""
 
-from typing import Unpack
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
 
 from pytest_vrski.device import actions
 from pytest_vrski.device.keys import key_name
@@ -11,6 +12,9 @@ from pytest_vrski.session import popups, scrolling, targeting, text_entry
 from pytest_vrski.session.base import SessionBase
 from pytest_vrski.session.journal import verb
 from pytest_vrski.session.results import ActionResult
+
+if TYPE_CHECKING:
+    from pytest_vrski.recipes.model import Recipe, RecipeResult
 
 _ROTATIONS: dict[str | int, int] = {
     "natural": 0, "portrait": 0, "left": 1, "landscape": 1, "upside_down": 2, "right": 3,
@@ -154,6 +158,14 @@ class Acting(SessionBase):
     def dismiss_popups(self, *, grant_permissions: bool = False) -> list[popups.Dismissed]:
         """Decline the dialogs that are in the way, and say what was tapped."""
         return popups.dismiss(self.driver, grant_permissions)
+
+    @verb
+    def run_recipe(self, recipe: "str | Path | Recipe", /, **params: object) -> "RecipeResult":
+        """Run a recipe, by name or path, and raise unless its success check comes true."""
+        if self.driver.run_recipe is None:
+            raise BadInput("This session has no recipes. Make it with connect(device), which takes your own too.")
+        result: RecipeResult = self.driver.run_recipe(self, recipe, params)
+        return result
 
     def _touch(self, selector: Selector, timeout: float | None, **how: int) -> ActionResult:
         driver = self.driver

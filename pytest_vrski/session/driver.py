@@ -53,6 +53,10 @@ class Driver:
         self.before_last: Screen | None = None
         #: Whether a verb is under way, so that those it calls are not journalled again.
         self.busy = False
+        #: Set while nuisance popups are to be declined whenever one holds up a wait.
+        self.clear_popup: Callable[[Screen], bool] | None = None
+        #: Recipes lie a layer above, so whoever builds the session hands their runner down.
+        self.run_recipe: Callable[[Any, Any, dict[str, object]], Any] | None = None
 
     def read(self) -> Screen:
         self.before_last, self.last = self.last, None
@@ -95,6 +99,8 @@ class Driver:
                 if getattr(error, "final", False):
                     raise
                 complaint = error
+                if self.clear_popup is not None and self.last is not None and self.clear_popup(self.last):
+                    return self.until(probe, timeout)
         if self.last is not None:
             check_for_crash(self.gate, None, self.last)
         if seconds:

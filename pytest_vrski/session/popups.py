@@ -1,5 +1,7 @@
 """Getting nuisance dialogs out of the way without agreeing to anything."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from pytest_vrski.device import actions
@@ -10,6 +12,7 @@ from pytest_vrski.session.crashes import check_for_crash
 from pytest_vrski.session.driver import GLANCE, Driver
 
 _MOST_IN_A_ROW = 6
+_MOST_IN_ONE_STRETCH = 25
 
 
 class Dismissed(NamedTuple):
@@ -36,6 +39,34 @@ def dismiss(driver: Driver, grant_permissions: bool) -> list[Dismissed]:
         if not result.screen_changed:
             break
     return done
+
+
+@contextmanager
+def cleared(driver: Driver, wanted: bool) -> Iterator[None]:
+    """Within this, a popup that holds up a wait is declined, and the wait starts again."""
+    left = _MOST_IN_ONE_STRETCH
+
+    def clear(screen: Screen) -> bool:
+        nonlocal left
+        if not left or not is_in_the_way(screen):
+            return False
+        left -= 1
+        driver.clear_popup = None
+        try:
+            return bool(dismiss(driver, grant_permissions=False))
+        finally:
+            driver.clear_popup = clear
+
+    driver.clear_popup = clear if wanted else None
+    try:
+        yield
+    finally:
+        driver.clear_popup = None
+
+
+def is_in_the_way(screen: Screen) -> bool:
+    dialog = find_dialog(screen)
+    return dialog is not None and dismissal(dialog, False) is not None
 
 
 def _still_screen(driver: Driver) -> Screen:

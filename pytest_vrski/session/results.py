@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from pytest_vrski.errors import BadInput
 from pytest_vrski.screen import Element, Screen
 
 
@@ -32,6 +33,20 @@ class ShellResult(NamedTuple):
     #: stdout and stderr together.
     output: str
     exit_code: int
+
+
+@dataclass(frozen=True)
+class Result:
+    """What an agent, `agent(goal, phone)`, may return to say how it ended."""
+
+    status: Literal["done", "infeasible", "needs_human"] = "done"
+    answer: object = None
+    tokens: int = 0
+    cost: float = 0
+
+    def __post_init__(self) -> None:
+        if self.status not in ("done", "infeasible", "needs_human"):
+            raise BadInput(f'There is no status {self.status!r}. Use "done", "infeasible" or "needs_human".')
 
 
 class App(NamedTuple):

@@ -66,6 +66,9 @@ def scroll_to(
     screen = driver.until(lambda screen: screen, None)
     swipes = unmoved = 0
     while not (found := visible(driver, selector, screen)):
+        if driver.clear_popup is not None and driver.clear_popup(screen):
+            screen = driver.until(lambda screen: screen, None)
+            continue
         # One swipe that moves nothing may have been lost, or have met a list that is still loading.
         if unmoved == 2 or swipes == most:
             end = "the list ends" if unmoved == 2 else f"max_swipes is {most}"

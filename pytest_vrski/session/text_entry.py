@@ -12,6 +12,10 @@ from pytest_vrski.session.results import ActionResult
 from pytest_vrski.session.targeting import take_aim
 
 
+class FocusMissed(NotActionable):
+    """The tap did not put the focus where it should, so nothing was typed."""
+
+
 def enter(
     driver: Driver, typing: actions.Type, into: Selector | None, verify: bool, timeout: float | None
 ) -> ActionResult:
@@ -94,9 +98,9 @@ def _focus(driver: Driver, into: Selector, text: str, timeout: float | None) -> 
     def probe(screen: Screen) -> Element:
         field = screen.focused_field
         if field is None:
-            raise NotActionable(f"Tapping {into} gave no text field the focus. Aim at the field itself.")
+            raise FocusMissed(f"Tapping {into} gave no text field the focus. Aim at the field itself.")
         if had_focus is not None and before is not None and _kept_focus(had_focus, field, tapped):
-            raise NotActionable(f"Tapping {into} left the focus in another field, so nothing was typed.")
+            raise FocusMissed(f"Tapping {into} left the focus in another field, so nothing was typed.")
         return field
 
     return driver.until(probe, timeout)

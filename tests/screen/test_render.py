@@ -4,7 +4,6 @@ import re
 from PIL import Image
 
 from pytest_vrski import Screen
-from pytest_vrski.screen.diff import diff_screens
 from pytest_vrski.screen.marks import with_marks
 from tests.support.screens import button, dump, field, keyboard, node, page, text, window
 from tests.support.stage import png
@@ -70,10 +69,10 @@ def test_marks_outline_each_control():
 def test_a_diff_in_words_leaves_out_clocks_and_movement():
     old = page(text("9:41", line(0)), wifi_row(on=False), button("Save", line(3)), button("Help", line(4), id="help"))
     new = page(text("9:42", line(0)), wifi_row(on=True), button("Done", line(5)), text("Rate us", line(6)))
-    assert diff_screens(Screen.parse(old), Screen.parse(new)) == [
+    assert Screen.parse(old).diff(Screen.parse(new)) == [
         '"Wi-Fi" is now on',
         '"Save" is now "Done"',
         '"Help" is gone',
         'new text "Rate us"',
     ]
-    assert diff_screens(Screen.parse(old), Screen.parse(old.replace(b"9:41", b"9:59"))) == []
+    assert Screen.parse(old).diff(Screen.parse(old.replace(b"9:41", b"9:59"))) == []

@@ -1,0 +1,95 @@
+"""`vrski recipe`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pytest_vrski.cli.output import AsJson, print_json, print_table, tell
+from pytest_vrski.errors import BadInput, CassetteCorrupt, CassetteMissing, VrskiError
+
+app = typer.Typer(help="List, check and run recipes.", no_args_is_help=True)
+
+Folders = Annotated[
+    list[Path] | None,
+    typer.Option("--recipes", help="A folder of recipes, beside those of the ini key vrski_recipes. Can be repeated."),
+]
+
+
+@app.command("list")
+def list_(folders: Folders = None, as_json: AsJson = False) -> None:
+    """List the recipes that can be run by name."""
+    from pytest_vrski.recipes.library import Library
+
+    rows = [
+        {
+            "name": recipe.name,
+            "params": ", ".join(f"{name}: {parameter.type}" for name, parameter in recipe.params.items()),
+            "description": recipe.description,
+            "verified_on": recipe.verified_on,
+        }
+        for recipe in Library(_with_configured(folders)).all()
+    ]
+    print_table(rows, as_json)
+
+
+@app.command()
+def check(files: Annotated[list[Path], typer.Argument(help="Recipe files.")]) -> None:
+    """Check recipes without touching a phone."""
+    from pytest_vrski.recipes.loading import load_recipe
+
+    failed = False
+    for path in files:
+        try:
+            recipe = load_recipe(path)
+            print(f"{path}: {recipe.name} is valid. Steps: {len(recipe.steps)}. Examples: {len(recipe.examples)}.")
+        except BadInput as error:
+            failed = True
+            tell(str(error))
+    raise typer.Exit(2 * failed)
+
+
+@app.command()
+def run(
+    recipe: Annotated[str, typer.Argument(help="A recipe's name or path.")],
+    param: Annotated[list[str] | None, typer.Option(help="NAME=VALUE. Can be repeated.")] = None,
+    device: Annotated[str, typer.Option(envvar="VRSKI_DEVICE", help="A serial, virtual or cassette:PATH.")] = "auto",
+    record: Annotated[Path | None, typer.Option(help="Record the run to this cassette.")] = None,
+    allow_sensitive: Annotated[bool, typer.Option("--allow-sensitive", help="Spend, send and delete unasked.")] = False,
+    timeout: Annotated[float, typer.Option(min=0, help="Seconds to wait for each target.")] = 10,
+    folders: Folders = None,
+) -> None:
+    """Run a recipe. Spending, sending and deleting stop for the owner's approval."""
+    from pytest_vrski.api import connect
+    from pytest_vrski.gate.policy import Policy
+    from pytest_vrski.recipes.library import Library
+    from pytest_vrski.recipes.values import parameters
+
+    if not all("=" in pair for pair in param or []):
+        raise BadInput("Each --param is NAME=VALUE. Put a value with spaces in quotes.")
+    found = Library(_with_configured(folders)).find(recipe)
+    given = parameters(found, dict(pair.partition("=")[::2] for pair in param or []))
+    policy = Policy(require_approval_for_sensitive=not allow_sensitive)
+    try:
+        with connect(device, record=record, policy=policy, timeout=timeout) as phone:
+            phone.run_recipe(found, **given)
+    except (BadInput, CassetteMissing, CassetteCorrupt):
+        raise
+    except VrskiError as error:
+        tell(f"vrski: {error}")
+        raise typer.Exit(1) from None
+    print(f"{found.name} passed.")
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of a recipe."""
+    from pytest_vrski.recipes.schema import recipe_schema
+
+    print_json(recipe_schema())
+
+
+def _with_configured(folders: list[Path] | None) -> list[Path]:
+    from pytest_vrski.pytest_ini import configured_paths
+
+    return [*(folders or []), *configured_paths("vrski_recipes", Path.cwd())]

@@ -1,0 +1,49 @@
+"""A `*.recipe.yaml` file as tests: one for each of its examples."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from pytest_vrski.errors import BadInput
+from pytest_vrski.plugin.owners import OWNERS
+from pytest_vrski.recipes.loading import load_recipe
+from pytest_vrski.recipes.model import Recipe
+
+
+class RecipeFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        try:
+            recipe = load_recipe(self.path)
+        except BadInput as error:
+            raise self.CollectError(str(error)) from None
+        if not recipe.examples and any(p.default is None and not p.env for p in recipe.params.values()):
+            raise self.CollectError(f"{recipe.place}: {recipe.name} has parameters but no examples to test. Add one.")
+        for number, example in enumerate(recipe.examples or [{}], 1):
+            # Numbered, because an example's values may be secret or unfit to name a folder.
+            name = f"{recipe.name}[{number}]" if recipe.examples else recipe.name
+            yield _Example.from_parent(self, name=name, callobj=self._test(recipe, example))
+
+    def _test(self, recipe: Recipe, example: dict[str, str]) -> Any:
+        replaying = self.config.stash[OWNERS].options.mode == "replay"
+        secrets = {name: p for name, p in recipe.params.items() if p.type == "secret" and p.env not in os.environ}
+        stand_ins = dict.fromkeys(secrets, "any secret replays") if replaying else {}
+
+        def test(vrski: Any) -> None:
+            __tracebackhide__ = True
+            vrski.run_recipe(recipe, **stand_ins | example)
+
+        return test
+
+
+class _Example(pytest.Function):
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException]) -> Any:  # type: ignore[override]
+        """Our errors name the recipe's file and line, and there is no Python to show."""
+        if hasattr(excinfo.value, "code") and type(excinfo.value).__module__.startswith("pytest_vrski"):
+            return f"{excinfo.typename}: {excinfo.value}"
+        return super().repr_failure(excinfo)

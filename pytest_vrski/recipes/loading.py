@@ -1,0 +1,193 @@
+"""Reading a recipe, with every mistake named by its file and line before any phone is touched."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pytest_vrski.device.keys import key_name
+from pytest_vrski.errors import BadInput
+from pytest_vrski.recipes import nodes, values
+from pytest_vrski.recipes.model import (
+    PARAMETER_TYPES,
+    STEPS,
+    TARGET_CHECKS,
+    TEXT_CHECKS,
+    Check,
+    Parameter,
+    Recipe,
+    Step,
+    Value,
+)
+from pytest_vrski.recipes.nodes import Node, suggestion
+from pytest_vrski.session.verbs import CRITERIA, Argument
+
+TEXT_KEYS = ("package", "activity", "description", "verified_on")
+OPTION_KEYS = {"restart": "boolean", "dismiss_popups": "boolean", "retaps": "integer"}
+PARAMETER_KEYS = ("type", "choices", "default", "env", "minimum", "maximum", "description")
+CHECKS = (*TARGET_CHECKS, *TEXT_CHECKS, "any")
+
+_KEYS = ("name", *TEXT_KEYS, *OPTION_KEYS, "params", "steps", "success", "examples")
+_DOTTED_NAME = re.compile(r"\.?[A-Za-z_][\w$]*(\.[A-Za-z_][\w$]*)*")
+_DEEPEST = 4
+
+
+def load_recipe(path: Path) -> Recipe:
+    root = nodes.read(path)
+    found = root.fields("a recipe", _KEYS)
+    for needed in ("name", "success"):
+        if needed not in found:
+            example = "name: wifi_on" if needed == "name" else "success: [{visible: Saved}]"
+            raise root.place.error(f"the recipe has no {needed}. Add one, as in `{example}`.")
+    name = found["name"].plain("name")
+    if not re.fullmatch(r"\w[\w-]*", name):
+        raise found["name"].place.error(f"the name {name!r} may have only letters, digits, _ and -.")
+    details: dict[str, Any] = {key: found[key].plain(key) for key in TEXT_KEYS if key in found}
+    details |= {key: _scalar(found[key], key, kind) for key, kind in OPTION_KEYS.items() if key in found}
+    for key in ("package", "activity"):
+        if key in details and not _DOTTED_NAME.fullmatch(details[key]):
+            raise found[key].place.error(f"{details[key]!r} is not a name such as com.android.settings.")
+    params = _parameters(found["params"]) if "params" in found else {}
+    steps = [_step(node) for node in found["steps"].items("steps")] if "steps" in found else []
+    examples = [_example(node, params) for node in found["examples"].items("examples")] if "examples" in found else []
+    if not steps and "package" not in details:
+        raise root.place.error("the recipe does nothing. Give it steps, or a package to open.")
+    place = found.get("params", found["name"]).place
+    recipe = Recipe(name, place, steps, _checks(found["success"]), params=params, examples=examples, **details)
+    _check_values(recipe)
+    return recipe
+
+
+def values_of(recipe: Recipe) -> Iterator[tuple[str, Value]]:
+    def of_checks(checks: list[Check]) -> Iterator[tuple[str, Value]]:
+        for check in checks:
+            yield from of_checks(check.subject) if isinstance(check.subject, list) else [(check.kind, check.subject)]
+
+    for step in recipe.steps:
+        yield from step.values.items()
+        yield from of_checks(step.checks)
+    yield from of_checks(recipe.success)
+
+
+def _check_values(recipe: Recipe) -> None:
+    for name, value in values_of(recipe):
+        used = values.names_in(value)
+        for unknown in (one for one in used if one not in recipe.params):
+            advice = suggestion(unknown, recipe.params) if recipe.params else "Declare it under params."
+            raise value.place.error(
+                f"{{{unknown}}} is not a parameter. {advice} For the braces as text, write {{{{{unknown}}}}}."
+            )
+        if not used:
+            fixed = values.resolved(name, value, {})
+            try:
+                _ = name == "key" and key_name(fixed)
+            except BadInput as error:
+                raise value.place.error(str(error)) from None
+    for example in recipe.examples:
+        texts = {name: example.get(name, parameter.default) for name, parameter in recipe.params.items()}
+        known = {name: text for name, text in texts.items() if text is not None}
+        for name, value in values_of(recipe):
+            if known.keys() >= set(values.names_in(value)):
+                values.resolved(name, value, known)
+
+
+def _scalar(node: Node, name: str, kind: str, choices: tuple[str, ...] = ()) -> Any:
+    try:
+        return values.converted(node.plain(name), kind, choices)
+    except ValueError as error:
+        raise error if isinstance(error, BadInput) else node.place.error(f"{name} {error}") from None
+
+
+def _parameters(node: Node) -> dict[str, Parameter]:
+    if node.is_list:
+        return {item.plain("a parameter's name"): Parameter() for item in node.items("params")}
+    return {name: _parameter(name, spec) for name, spec in node.fields("params").items()}
+
+
+def _parameter(name: str, node: Node) -> Parameter:
+    if node.is_text:
+        return Parameter(_scalar(node, f"the type of {name}", "text", PARAMETER_TYPES) if node.text(name) else "text")
+    found = {"choices": node} if node.is_list else node.fields(f"the parameter {name}", PARAMETER_KEYS)
+    details: dict[str, Any] = {key: found[key].plain(key) for key in ("default", "env", "description") if key in found}
+    details |= {key: _scalar(found[key], key, "number") for key in ("minimum", "maximum") if key in found}
+    if "type" in found:
+        details["type"] = _scalar(found["type"], f"the type of {name}", "text", PARAMETER_TYPES)
+    if "choices" in found:
+        details["choices"] = tuple(item.plain("a choice") for item in found["choices"].items("choices"))
+    parameter = Parameter(**details)
+    if parameter.default is not None:
+        values.check_parameter(name, parameter, parameter.default, node.place)
+    return parameter
+
+
+def _example(node: Node, params: dict[str, Parameter]) -> dict[str, str]:
+    given = node.fields("an example", params)
+    for name, parameter in params.items():
+        if name in given:
+            values.check_parameter(name, parameter, given[name].plain(name), given[name].place)
+        elif parameter.default is None and not parameter.env:
+            raise node.place.error(f"the example has no {name}. Add it, or give the parameter a default.")
+    return {name: value.plain(name) for name, value in given.items()}
+
+
+def _step(node: Node) -> Step:
+    kinds = [*STEPS, "expect"]
+    keys = {"do": node} if node.is_text else node.fields("a step")
+    if "do" not in keys:
+        meant = next((key for key in keys if key in kinds), "tap")
+        raise node.place.error(f"the step does not say what to do. Write it as {{do: {meant}, …}}.")
+    do = keys["do"].plain("do")
+    if do not in kinds:
+        raise keys["do"].place.error(f"there is no step {do!r}. {suggestion(do, kinds)}")
+    verb = STEPS.get(do)
+    arguments = verb.arguments if verb else {"timeout": Argument("number")}
+    extra = CHECKS if verb is None else CRITERIA if verb.target != "none" else ()
+    found = {} if node.is_text else node.fields(f"a {do} step", ["do", "optional", *arguments, *extra])
+    for name, argument in arguments.items():
+        if argument.required and name not in found:
+            raise node.place.error(f"a {do} step needs {name}. Add it.")
+    given = {name: _value(found[name], name, argument) for name, argument in arguments.items() if name in found}
+    rest = {name: found[name] for name in extra if name in found and name not in arguments}
+    if not rest and (verb is None or verb.target == "required"):
+        raise node.place.error(f"a {do} step needs one of {', '.join(extra)}.")
+    if rest and verb is not None:
+        criteria = {name: _value(item, name, CRITERIA[name]) for name, item in rest.items()}
+        given["label"] = Value(criteria, Argument("target"), node.place)
+    checks = [_check(kind, item, 0) for kind, item in rest.items()] if verb is None else []
+    optional = "optional" in found and _scalar(found["optional"], "optional", "boolean")
+    return Step(do, given, checks, optional, node.place)
+
+
+def _value(node: Node, name: str, argument: Argument, depth: int = 0) -> Value:
+    if depth > _DEEPEST:
+        raise node.place.error(f"targets are nested more than {_DEEPEST} deep. Simplify this one.")
+    if argument.kind == "texts":
+        items = [node] if node.is_text else node.items(name)
+        if not items or not all(item.text(name).strip() for item in items):
+            raise node.place.error(f"{name} is empty, so it would always or never hold. Give some text.")
+        return Value([_value(item, name, Argument("text")) for item in items], argument, node.place)
+    if argument.kind != "target":
+        return Value(node.text(name), argument, node.place)
+    criteria = {"label": node} if node.is_text else node.fields(f"the target of {name}", CRITERIA)
+    return Value(
+        {key: _value(item, key, CRITERIA[key], depth + 1) for key, item in criteria.items()}, argument, node.place
+    )
+
+
+def _checks(node: Node, depth: int = 0) -> list[Check]:
+    items = node.items("success") if node.is_list else [node]
+    checks = [
+        _check(kind, subject, depth) for item in items for kind, subject in item.fields("a check", CHECKS).items()
+    ]
+    if not checks or depth > 1:
+        problem = "there is no check here, so anything would pass" if depth < 2 else "any is nested in any"
+        raise node.place.error(f"{problem}. List some, as in `- visible: Saved`.")
+    return checks
+
+
+def _check(kind: str, node: Node, depth: int) -> Check:
+    if kind == "any":
+        return Check(kind, _checks(node, depth + 1), node.place)
+    if node.is_text and not node.text(kind).strip():
+        raise node.place.error(f"{kind} is empty. Give it some text.")
+    return Check(kind, _value(node, kind, Argument("target" if kind in TARGET_CHECKS else "text")), node.place)

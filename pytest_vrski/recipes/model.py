@@ -1,0 +1,103 @@
+"""A recipe in memory, and the kinds of step and check that it can hold."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pytest_vrski.errors import BadInput
+from pytest_vrski.session.verbs import VERBS, Argument, Verb
+
+SUFFIX = ".recipe.yaml"
+PARAMETER_TYPES = ("text", "secret", "integer", "number", "boolean")
+
+_TIMEOUT = {"timeout": Argument("number")}
+_STABLE = VERBS["wait_stable"]
+
+STEPS = {
+    **VERBS,
+    "wait_stable": _STABLE._replace(arguments={**_STABLE.arguments, "settle_ms": Argument("integer")}),
+    "enter": Verb("Press Enter.", {}),
+    "dismiss": Verb("Decline the dialogs that are in the way, however many.", {"times": Argument("integer")}),
+    "assert_text": Verb("Wait until a label holds any of these.", {"any": Argument("texts", True), **_TIMEOUT}),
+    "assert_activity": Verb(
+        "Wait until the activity's name holds this.", {"contains": Argument("text", True), **_TIMEOUT}
+    ),
+}
+#: Each takes a target.
+TARGET_CHECKS = ("visible", "hidden", "checked", "unchecked", "enabled", "disabled")
+#: Each takes text.
+TEXT_CHECKS = ("contains", "in_app", "activity", "toast")
+
+
+class Place(NamedTuple):
+    path: Path
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+    def error(self, message: str) -> BadInput:
+        return BadInput(f"{self}: {message}")
+
+
+class Value(NamedTuple):
+    """An argument as it was typed: its text becomes a number or a flag only once the parameters are in."""
+
+    #: Text with marked placeholders, a list of values, or for a target a mapping of them.
+    typed: Any
+    argument: Argument
+    place: Place
+
+
+class Check(NamedTuple):
+    kind: str
+    #: For "any", the checks of which one must hold.
+    subject: "Value | list[Check]"
+    place: Place
+
+
+class Step(NamedTuple):
+    #: A key of `STEPS`, or "expect".
+    do: str
+    values: dict[str, Value]
+    checks: list[Check]
+    optional: bool
+    place: Place
+
+
+@dataclass(frozen=True)
+class Parameter:
+    type: str = "text"
+    choices: tuple[str, ...] = ()
+    default: str | None = None
+    #: An environment variable that stands in when the parameter is not given.
+    env: str = ""
+    minimum: float | None = None
+    maximum: float | None = None
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    place: Place
+    steps: list[Step]
+    success: list[Check]
+    package: str = ""
+    activity: str = ""
+    description: str = ""
+    verified_on: str = ""
+    params: dict[str, Parameter] = field(default_factory=dict)
+    examples: list[dict[str, str]] = field(default_factory=list)
+    #: Stop the app first, so that the steps start from its first page.
+    restart: bool = True
+    #: Decline nuisance dialogs that get in a step's way.
+    dismiss_popups: bool = True
+    #: How many more times a harmless tap that changed nothing at all is made.
+    retaps: int = 0
+
+
+class RecipeResult(NamedTuple):
+    name: str
+    #: The policy's dry run stopped it at a sensitive step, so its success was not checked.
+    dry_run: bool = False

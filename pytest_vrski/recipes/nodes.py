@@ -1,0 +1,100 @@
+"""YAML as a tree of text with line numbers. Nothing is guessed to be a number or a flag: `No` and `007` stay."""
+
+from collections.abc import Collection
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from pytest_vrski.errors import BadInput
+from pytest_vrski.recipes.model import Place
+from pytest_vrski.recipes.placeholders import as_written, mark
+
+_LARGEST_FILE = 1_000_000
+_SHAPES = {yaml.ScalarNode: "text", yaml.SequenceNode: "a list", yaml.MappingNode: "keys and values"}
+
+
+class Node:
+    def __init__(self, node: Any, path: Path) -> None:
+        self._node = node
+        self.place = Place(path, node.start_mark.line + 1)
+
+    @property
+    def is_text(self) -> bool:
+        return isinstance(self._node, yaml.ScalarNode)
+
+    @property
+    def is_list(self) -> bool:
+        return isinstance(self._node, yaml.SequenceNode)
+
+    @property
+    def _is_empty(self) -> bool:
+        return self.is_text and not self._node.value
+
+    def text(self, what: str) -> str:
+        """With its placeholders still marked."""
+        self._expect(yaml.ScalarNode, what)
+        return str(self._node.value)
+
+    def plain(self, what: str) -> str:
+        return as_written(self.text(what))
+
+    def items(self, what: str) -> list["Node"]:
+        if self._is_empty:
+            return []
+        self._expect(yaml.SequenceNode, what)
+        return [Node(item, self.place.path) for item in self._node.value]
+
+    def fields(self, what: str, known: Collection[str] | None = None) -> dict[str, "Node"]:
+        if self._is_empty:
+            return {}
+        self._expect(yaml.MappingNode, what)
+        found: dict[str, Node] = {}
+        for key_node, value_node in self._node.value:
+            key, value = Node(key_node, self.place.path), Node(value_node, self.place.path)
+            name = key.plain("a key")
+            if name in found:
+                raise key.place.error(f"{name} is given twice in {what}. Remove one.")
+            if known is not None and name not in known:
+                split = self._node.flow_style and value._is_empty
+                advice = "If it is part of the text before the comma, put that text in quotes." if split else ""
+                raise key.place.error(f"{what} has no {name!r}. {advice or suggestion(name, known)}")
+            found[name] = value
+        return found
+
+    def _expect(self, shape: type, what: str) -> None:
+        if not isinstance(self._node, shape):
+            advice = " Put it in quotes." if shape is yaml.ScalarNode else ""
+            raise self.place.error(f"{what} must be {_SHAPES[shape]}, not {_SHAPES[type(self._node)]}.{advice}")
+
+
+def read(path: Path) -> Node:
+    try:
+        if path.stat().st_size > _LARGEST_FILE:
+            raise BadInput(f"{path} is past the limit of 1 MB for a recipe. Split it.")
+        root = yaml.compose(mark(path.read_text(encoding="utf-8-sig")), yaml.BaseLoader)
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise Place(path, line).error("this is not UTF-8. Save the file as UTF-8.") from None
+    except yaml.MarkedYAMLError as error:
+        place = Place(path, error.problem_mark.line + 1 if error.problem_mark else 1)
+        advice = (
+            "Indent with spaces, not tabs"
+            if "\\t" in str(error.problem)
+            else "Check the indent, and quote text that has : [ { or #"
+        )
+        raise place.error(f"this is not valid YAML: {error.problem}. {advice}.") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        raise Place(path, 1).error(f"this is not valid YAML: {str(error).splitlines()[0]}.") from None
+    if root is None:
+        raise Place(path, 1).error("the file is empty. A recipe needs at least name and success.")
+    return Node(root, path)
+
+
+def suggestion(wrong: str, known: Collection[str]) -> str:
+    if close := get_close_matches(wrong.lower(), known, 1):
+        return f"Did you mean {close[0]!r}?"
+    return f"Use one of: {', '.join(known)}." if known else "It takes none."

@@ -1,0 +1,69 @@
+"""The JSON Schema of a recipe, for editors. It is made from the tables that the loader checks against."""
+
+from typing import Any
+
+from pytest_vrski.recipes.loading import OPTION_KEYS, TEXT_KEYS
+from pytest_vrski.recipes.model import PARAMETER_TYPES, STEPS, TARGET_CHECKS, TEXT_CHECKS
+from pytest_vrski.session.verbs import CRITERIA, Argument, Verb
+
+Schema = dict[str, Any]
+
+_TEXT, _TARGET, _CHECK = ({"$ref": f"#/$defs/{name}"} for name in ("text", "target", "check"))
+
+
+def recipe_schema() -> Schema:
+    checks = {**dict.fromkeys(TARGET_CHECKS, _TARGET), **dict.fromkeys(TEXT_CHECKS, _TEXT), "any": _list_of(_CHECK)}
+    expect = {"do": {"const": "expect"}, "optional": {"type": "boolean"}, "timeout": {"type": "number"}, **checks}
+    bare = [do for do, verb in STEPS.items() if verb.target != "required" and not _required(verb)]
+    steps = [{"enum": bare}, _object(expect, ["do"]), *(_step(do, verb) for do, verb in STEPS.items())]
+    details = {
+        "type": {"enum": list(PARAMETER_TYPES)},
+        "choices": _list_of(_TEXT),
+        **dict.fromkeys(("default", "env", "description"), _TEXT),
+        **{bound: {"type": "number"} for bound in ("minimum", "maximum")},
+    }
+    parameter = {"anyOf": [details["type"], details["choices"], _object(details)]}
+    recipe = {
+        **dict.fromkeys(("name", *TEXT_KEYS), _TEXT),
+        **{key: {"type": kind} for key, kind in OPTION_KEYS.items()},
+        "params": {"anyOf": [{"type": "object", "additionalProperties": parameter}, _list_of(_TEXT)]},
+        "steps": _list_of({"anyOf": steps}),
+        "success": {"anyOf": [_CHECK, _list_of(_CHECK) | {"minItems": 1}]},
+        "examples": _list_of({"type": "object", "additionalProperties": _TEXT}),
+    }
+    # An editor's YAML reads `007` as a number, `No` as a flag and an unquoted {name} as a mapping.
+    unquoted = {"type": "object", "maxProperties": 1, "additionalProperties": {"type": "null"}}
+    definitions = {
+        "text": {"anyOf": [{"type": ["string", "number", "boolean"]}, unquoted]},
+        "target": {"anyOf": [_TEXT, _object({name: _argument(a) for name, a in CRITERIA.items()})]},
+        "check": _object(checks) | {"minProperties": 1},
+    }
+    head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "pytest-vrski recipe"}
+    return head | _object(recipe, ["name", "success"]) | {"$defs": definitions}
+
+
+def _object(properties: Schema, required: list[str] | None = None) -> Schema:
+    closed: Schema = {"type": "object", "properties": properties, "additionalProperties": False}
+    return closed | ({"required": required} if required else {})
+
+
+def _list_of(item: Schema) -> Schema:
+    return {"type": "array", "items": item}
+
+
+def _required(verb: Verb) -> list[str]:
+    return [name for name, argument in verb.arguments.items() if argument.required]
+
+
+def _step(do: str, verb: Verb) -> Schema:
+    arguments = (CRITERIA if verb.target != "none" else {}) | verb.arguments
+    properties = {"do": {"const": do, "description": verb.summary}, "optional": {"type": "boolean"}}
+    return _object(properties | {name: _argument(a) for name, a in arguments.items()}, ["do", *_required(verb)])
+
+
+def _argument(argument: Argument) -> Schema:
+    if argument.choices:
+        return {"anyOf": [{"enum": list(argument.choices)}, {"type": "string", "pattern": r"\{"}]}
+    other: dict[str, Schema] = {"text": _TEXT, "target": _TARGET, "texts": {"anyOf": [_TEXT, _list_of(_TEXT)]}}
+    # Text, too, because it may be a placeholder.
+    return other.get(argument.kind) or {"type": [argument.kind, "string"]}
