@@ -1,17 +1,24 @@
 """An app: its name, its data, and the ways into its pages."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pytest_vrski.virtual.seed import Seed
+from pytest_vrski.virtual.storage import Record, TableView
 from pytest_vrski.virtual.view import View
+
+if TYPE_CHECKING:
+    from pytest_vrski.virtual.system import System
 
 Data = TypeVar("Data")
 #: Takes a `Ui` and whatever it was opened with. It runs again for every frame.
 PageFunction = Callable[..., View]
 Decorated = TypeVar("Decorated", bound=PageFunction)
 RowsFactory = Callable[[Seed], Iterable[Mapping[str, Any]]]
+Watcher = Callable[["System", Record], object]
 
 
 class App(Generic[Data]):
@@ -24,6 +31,7 @@ class App(Generic[Data]):
         *,
         data: Callable[[Seed], Data] | None = None,
         tables: Mapping[str, RowsFactory] | None = None,
+        views: Mapping[str, TableView] | None = None,
         files: Mapping[str, bytes] | None = None,
         icon: str = "apps",
         color: str = "#4468b0",
@@ -37,6 +45,7 @@ class App(Generic[Data]):
         self.data = data
         #: The first rows of the tables that it shares, by content URI.
         self.tables = tables or {}
+        self.views = views or {}
         #: What it puts in shared storage, by path.
         self.files = files or {}
         self.icon = icon
@@ -49,7 +58,10 @@ class App(Generic[Data]):
         self.main: PageFunction | None = None
         self.activities: dict[PageFunction, str] = {}
         self.links: dict[re.Pattern[str], PageFunction] = {}
+        #: By action, followed by a space and the MIME type if it takes only that.
         self.intents: dict[str, PageFunction] = {}
+        self.openers: dict[PageFunction, Callable[..., object]] = {}
+        self.watchers: dict[str, Watcher] = {}
 
     def __repr__(self) -> str:
         return f"<App {self.package}>"
@@ -81,12 +93,30 @@ class App(Generic[Data]):
 
         return register
 
-    def intent(self, action: str) -> Callable[[Decorated], Decorated]:
-        """The action opens `page(ui)`, with the intent's extras in `ui.extras`."""
+    def intent(self, action: str, mime_type: str = "") -> Callable[[Decorated], Decorated]:
+        """The action opens `page(ui)`, with the intent's extras in `ui.extras`. Its MIME type is the extra `type`."""
 
         def register(page: Decorated) -> Decorated:
-            self.intents[action] = page
+            self.intents[f"{action} {mime_type}".strip()] = page
             return page
+
+        return register
+
+    def on_open(self, opener: Callable[..., object]) -> Callable[[Decorated], Decorated]:
+        """Calls `opener` with a page's arguments as the page opens. Unlike the page, it may change things."""
+
+        def register(page: Decorated) -> Decorated:
+            self.openers[page] = opener
+            return page
+
+        return register
+
+    def on_insert(self, uri: str) -> Callable[[Watcher], Watcher]:
+        """Calls `watcher(system, row)` for each row that is added to a table, whether or not the app is running."""
+
+        def register(watcher: Watcher) -> Watcher:
+            self.watchers[uri] = watcher
+            return watcher
 
         return register
 

@@ -1,13 +1,14 @@
 """Which apps are installed, and the data, tables and permissions of each."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from functools import partial
 from typing import Any
 
 from pytest_vrski.errors import DeviceError
 from pytest_vrski.virtual.app import App
 from pytest_vrski.virtual.seed import Seed
-from pytest_vrski.virtual.storage import Table
+from pytest_vrski.virtual.storage import Record, Table, TableView
 
 
 def permission_name(permission: str) -> str:
@@ -15,8 +16,9 @@ def permission_name(permission: str) -> str:
 
 
 class Packages:
-    def __init__(self, seed: int, apps: Iterable[App[Any]]) -> None:
+    def __init__(self, seed: int, apps: Iterable[App[Any]], on_insert: Callable[[str, Record], object]) -> None:
         self._seed = seed
+        self._on_insert = on_insert
         #: Every app that the phone has or could install. A later one replaces an earlier of its name.
         self.known = {app.package: app for app in apps}
         self.installed = {package: app for package, app in self.known.items() if app.installed}
@@ -64,9 +66,14 @@ class Packages:
     def has_table(self, uri: str) -> bool:
         return uri in self._tables or any(uri in app.tables for app in self.known.values())
 
+    def view(self, uri: str) -> TableView | None:
+        plain = TableView(uri) if self.has_table(uri) else None
+        return next((app.views[uri] for app in self.known.values() if uri in app.views), plain)
+
     def table(self, uri: str) -> Table:
         """Empty if no app declares it, so that an app works without the one that it shares with."""
         if uri not in self._tables:
             make = next((app.tables[uri] for app in self.known.values() if uri in app.tables), None)
             self._tables[uri] = Table(make(Seed(self._seed, uri)) if make else ())
+            self._tables[uri].on_insert = partial(self._on_insert, uri)
         return self._tables[uri]

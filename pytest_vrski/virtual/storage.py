@@ -2,8 +2,8 @@
 
 import posixpath
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from pytest_vrski.errors import DeviceError
 
@@ -35,6 +35,7 @@ class Table:
     def __init__(self, rows: Iterable[Mapping[str, Any]] = ()) -> None:
         self.rows: list[Record] = []
         self._last_id = 0
+        self.on_insert: Callable[[Record], object] | None = None
         for row in rows:
             self.insert(**row)
 
@@ -46,14 +47,44 @@ class Table:
 
     def insert(self, /, **values: Any) -> Record:
         self._last_id += 1
-        self.rows.append({"_id": self._last_id, **values})
-        return self.rows[-1]
+        row = {"_id": self._last_id, **values}
+        self.rows.append(row)
+        if self.on_insert:
+            self.on_insert(row)
+        return row
 
     def where(self, /, **values: Any) -> list[Record]:
         return [row for row in self.rows if all(row.get(column) == value for column, value in values.items())]
 
     def delete(self, row: Record) -> None:
         self.rows = [kept for kept in self.rows if kept is not row]
+
+
+#: Finds a table by its URI, as `ui.table` does.
+Tables = Callable[[str], Table]
+
+
+class TableView(NamedTuple):
+    """How the `content` command sees a table at some URI. What it changes there, it changes in the table."""
+
+    table: str
+    #: Only rows with these values show, and an insert is given them.
+    fixed: Mapping[str, object] = {}
+    #: The row with any columns that are joined to it, or None to leave it out.
+    joined: Callable[[Tables, Record], Record | None] = lambda _, row: row
+
+
+def text_in(row: Mapping[str, Any], column: str) -> str:
+    """The shell and other apps can leave a column out, or put anything in it."""
+    value = row.get(column)
+    return "" if value is None else str(value)
+
+
+def number_in(row: Mapping[str, Any], column: str, default: int = 0) -> int:
+    try:
+        return int(row[column])
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return default
 
 
 class Files:

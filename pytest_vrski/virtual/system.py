@@ -11,7 +11,7 @@ from pytest_vrski.virtual.app import App, PageFunction
 from pytest_vrski.virtual.display import ACCENTS, DISPLAYS, Display, theme
 from pytest_vrski.virtual.packages import Packages, permission_name
 from pytest_vrski.virtual.seed import Seed
-from pytest_vrski.virtual.storage import Files, Log, SettingsStore
+from pytest_vrski.virtual.storage import Files, Log, Record, SettingsStore
 from pytest_vrski.virtual.system_ui import dialogs, launcher, shade
 from pytest_vrski.virtual.tasks import Tasks
 from pytest_vrski.virtual.ui import Ui
@@ -65,7 +65,7 @@ class System:
         self._timers: list[_Timer] = []
         self.logcat = Log()
         own = (launcher.app, shade.app, dialogs.android, dialogs.permission_controller)
-        self.packages = Packages(seed, [*own, *apps])
+        self.packages = Packages(seed, [*own, *apps], self._tell_watchers)
         self.files = Files()
         for app in self.packages.installed.values():
             for path, content in app.files.items():
@@ -96,12 +96,19 @@ class System:
         timer = _Timer(round(self.time + max(seconds, 0.001), 3), app.package, then)
         insort(self._timers, timer, key=lambda timer: timer.due)
 
+    def _tell_watchers(self, uri: str, row: Record) -> None:
+        for app in self.packages.installed.values():
+            if uri in app.watchers:
+                app.watchers[uri](self, row)
+
     def show_toast(self, text: str) -> None:
         self.toast, self.toast_until = text, self.time + _TOAST_SECONDS
 
     def notify(
         self, app: App[Any], title: str, text: str, page: PageFunction | None = None, args: tuple[object, ...] = ()
     ) -> None:
+        if any(posted[:3] == (app, title, text) for posted in self.notifications):
+            return
         self.notifications.insert(0, Notification(app, title, text, page, args))
         del self.notifications[_MOST_NOTIFICATIONS:]
 

@@ -50,7 +50,7 @@ class Tasks:
             return self._raise(package)
         return self._push(app, page, (), None).stack
 
-    def open_url(self, url: str, caller: Ui[Any] | None = None) -> None:
+    def open_url(self, url: str, caller: Ui[Any] | None = None, extras: Mapping[str, object] | None = None) -> None:
         takers = [
             (len(pattern.pattern), app, page)
             for app in self._system.packages.installed.values()
@@ -60,13 +60,15 @@ class Tasks:
         if not takers:
             raise DeviceError(f"No installed app opens {url}.")
         _, app, page = max(takers, key=lambda taker: taker[0])
-        self._push(app, page, (url,), caller)
+        self._push(app, page, (url,), caller, extras)
 
     def start(self, action: str, extras: Mapping[str, object], caller: Ui[Any] | None = None) -> None:
-        app = next((app for app in self._system.packages.installed.values() if action in app.intents), None)
-        if app is None:
-            raise DeviceError(f"No installed app takes the intent {action}.")
-        self._push(app, app.intents[action], (), caller).extras.update(extras)
+        for intent in (f"{action} {extras.get('type')}", action):
+            for app in self._system.packages.installed.values():
+                if intent in app.intents:
+                    self._push(app, app.intents[intent], (), caller, extras)
+                    return
+        raise DeviceError(f"No installed app takes the intent {action}.")
 
     def overlay(self, app: App[Any], page: PageFunction, *args: object, kind: Kind = "dialog") -> None:
         if not any(ui.page is page and ui.args == args for ui in self.overlays):
@@ -109,11 +111,18 @@ class Tasks:
         self.stacks[package] = self.stacks.pop(package, [])
         return self.stacks[package]
 
-    def _push(self, app: App[Any], page: PageFunction, args: tuple[object, ...], caller: Ui[Any] | None) -> Ui[Any]:
+    def _push(
+        self,
+        app: App[Any],
+        page: PageFunction,
+        args: tuple[object, ...],
+        caller: Ui[Any] | None,
+        extras: Mapping[str, object] | None = None,
+    ) -> Ui[Any]:
         """On the caller's stack, so that Back returns to it; with no app calling, on the app's own."""
         joins = caller is not None and caller.app is not self._launcher and caller.stack is self.front
         stack = self.front if joins else self._raise(app.package)
-        ui = Ui(self._system, app, stack, page, args)
+        ui = Ui(self._system, app, stack, page, args, extras=extras)
         stack.append(ui)
         self._system.log("android", "I", "ActivityTaskManager", f"START u0 {{cmp={app.package}/{ui.activity}}}")
         return ui

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, cast
@@ -48,6 +48,7 @@ class Ui(Generic[Data]):
         page: PageFunction,
         args: tuple[object, ...] = (),
         kind: Kind = "page",
+        extras: Mapping[str, object] | None = None,
     ) -> None:
         self.system = system
         self.app = app
@@ -58,7 +59,7 @@ class Ui(Generic[Data]):
         inherited = stack[-1].activity if stack and stack[-1].app is app else None
         self.activity: str = app.activities.get(page) or inherited or next(iter(app.activities.values()), "")
         #: The extras of the intent that opened it.
-        self.extras: dict[str, Any] = {}
+        self.extras: dict[str, Any] = dict(extras or {})
         #: Whatever the page wants to keep until it closes.
         self.state: dict[str, Any] = {}
         #: The text of each field, and the complaint shown under it, by key.
@@ -73,6 +74,8 @@ class Ui(Generic[Data]):
         #: These two are declared anew by each frame.
         self.inputs: dict[str, Input] = {}
         self.on_back: Handler | None = None
+        if page in app.openers:
+            app.openers[page](self, *args)
 
     def build(self) -> View:
         self.inputs, self.on_back = {}, None

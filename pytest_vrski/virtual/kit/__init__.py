@@ -23,23 +23,37 @@ from pytest_vrski.virtual.kit.controls import (
     SwitchItem,
     Text,
 )
-from pytest_vrski.virtual.kit.dates import MONTHS, WEEKDAYS, clock_time, short_date
+from pytest_vrski.virtual.kit.dates import MONTHS, WEEKDAYS, clock_time, from_millis, short_date, to_millis
 from pytest_vrski.virtual.kit.fields import Field, SearchBar, SearchField, matching, required
-from pytest_vrski.virtual.kit.groups import Card, Child, Column, Grid, Nest, Row, Rows, Scroll, Stack, Strip, WebView
+from pytest_vrski.virtual.kit.groups import (
+    Card,
+    Child,
+    Column,
+    Grid,
+    Listing,
+    Nest,
+    Row,
+    Rows,
+    Scroll,
+    Stack,
+    Strip,
+    WebView,
+)
 from pytest_vrski.virtual.kit.pages import BottomNav, Page, Tabs, Toolbar, current_tab
 from pytest_vrski.virtual.kit.pickers import MonthGrid, pick_date, pick_time
 from pytest_vrski.virtual.kit.popups import Dialog, alert, choose, confirm, prompt, show_menu
 from pytest_vrski.virtual.seed import Seed
-from pytest_vrski.virtual.storage import Record, Table
+from pytest_vrski.virtual.storage import Record, Table, Tables, TableView, number_in, text_in
 from pytest_vrski.virtual.ui import Ui
 from pytest_vrski.virtual.view import CENTER, FILL, FIT, Handler, View, nothing
 
 __all__ = [
     "CENTER", "FILL", "FIT", "MONTHS", "WEEKDAYS", "App", "BottomNav", "Button", "Card", "Checkbox",
     "Child", "Chip", "Column", "Dialog", "Divider", "Fab", "Field", "Grid", "Handler", "Heading", "Icon",
-    "IconButton", "Item", "Keypad", "Meter", "MonthGrid", "Nest", "Note", "Page", "Picture", "Radio",
+    "IconButton", "Item", "Keypad", "Listing", "Meter", "MonthGrid", "Nest", "Note", "Page", "Picture", "Radio",
     "Record", "Row", "Rows", "Scroll", "SearchBar", "SearchField", "Seed", "Slider", "Space", "Spinner",
-    "Stack", "Strip", "Switch", "SwitchItem", "Table", "Tabs", "Text", "Toolbar", "Ui", "View", "WebView",
-    "alert", "choose", "clock_time", "confirm", "current_tab", "matching", "nothing", "pick_date",
-    "pick_time", "prompt", "required", "short_date", "show_menu",
+    "Stack", "Strip", "Switch", "SwitchItem", "Table", "TableView", "Tables", "Tabs", "Text", "Toolbar",
+    "Ui", "View", "WebView", "alert", "choose", "clock_time", "confirm", "current_tab", "from_millis",
+    "matching", "nothing", "number_in", "pick_date", "pick_time", "prompt", "required", "short_date",
+    "show_menu", "text_in", "to_millis",
 ]  # fmt: skip

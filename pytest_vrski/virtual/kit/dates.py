@@ -1,12 +1,16 @@
 """Dates and times in English. `strftime` would follow the host's locale, and differs between systems."""
 
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 
 MONTHS = (
     "January", "February", "March", "April", "May", "June",
     "July", "August", "September", "October", "November", "December",
 )  # fmt: skip
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+_EPOCH = datetime(1970, 1, 1)
+# About 1,000 years either way, which leaves room to add to any date.
+_MOST_MILLIS = 2**45
 
 
 def short_date(day: date) -> str:
@@ -17,3 +21,12 @@ def short_date(day: date) -> str:
 def clock_time(moment: time | datetime) -> str:
     """Like "9:30 AM"."""
     return f"{moment.hour % 12 or 12}:{moment.minute:02} {'AM' if moment.hour < 12 else 'PM'}"
+
+
+def to_millis(moment: datetime) -> int:
+    """As Android's tables keep time. The phone's zone is GMT."""
+    return (moment - _EPOCH) // timedelta(milliseconds=1)
+
+
+def from_millis(millis: int) -> datetime:
+    return _EPOCH + timedelta(milliseconds=min(max(millis, -_MOST_MILLIS), _MOST_MILLIS))

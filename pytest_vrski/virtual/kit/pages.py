@@ -67,7 +67,7 @@ def Tabs(ui: Ui[Any], labels: Sequence[str], key: str = "tab") -> View:
     return Nest("HorizontalScrollView#tabs", Row(*tabs))
 
 
-def BottomNav(ui: Ui[Any], icons: Mapping[str, str], key: str = "tab") -> View:
+def BottomNav(ui: Ui[Any], icons: Mapping[str, str], key: str = "tab", id_prefix: str = "") -> View:
     """`icons` has the icon for each label. Give the result to `Page` as `bottom`."""
     tabs = []
     for label, icon in icons.items():
@@ -77,6 +77,7 @@ def BottomNav(ui: Ui[Any], icons: Mapping[str, str], key: str = "tab") -> View:
         name = Text(label, id="navigation_bar_item_small_label_view", size=12, lines=1, selected=chosen)
         tab = Column(mark, name, class_name="FrameLayout", desc=label, selected=chosen, width=FILL, height=72)
         tab.on_tap, tab.align, tab.gap = partial(_choose, ui, key, label), CENTER, 4
+        tab.id = id_prefix and id_prefix + label.lower()
         tabs.append(tab)
     return Nest("FrameLayout#bottom_navigation", Row(*tabs, class_name="android.view.ViewGroup", fill="surface"))
 

@@ -38,12 +38,15 @@ def _content(system: System, verb: str, pairs: list[tuple[str, str]]) -> Reply:
     authority = uri.removeprefix("content://").partition("/")[0]
     # Android's own command prints the exception and still exits with 0.
     heading = f"Error while accessing provider:{authority}"
-    if not system.packages.has_table(uri):
+    view = system.packages.view(uri)
+    if view is None:
         return printed(heading, f"java.lang.IllegalStateException: Could not find provider: {authority}")
-    table = system.packages.table(uri)
+    table = system.packages.table(view.table)
+    stored = table.where(**view.fixed, **{"_id": int(row_id)} if row_id else {})
+    shown = [(row, seen) for row in stored if (seen := view.joined(system.packages.table, row))]
     try:
         values = dict(_binding(value) for option, value in pairs if option == "--bind")
-        rows = _filtered(table.where(_id=int(row_id)) if row_id else table.rows, options.get("--where", ""))
+        rows = _filtered([seen for _, seen in shown], options.get("--where", ""))
         if verb == "query":
             return _query(rows, options.get("--projection", ""), options.get("--sort", ""))
     except ValueError as error:
@@ -51,8 +54,9 @@ def _content(system: System, verb: str, pairs: list[tuple[str, str]]) -> Reply:
     if verb == "insert":
         # Apps index their rows by column, so those that were not bound must still be there.
         blank = {column: _blank(value) for row in table.rows[:1] for column, value in row.items() if column != "_id"}
-        table.insert(**blank | values)
-    for row in rows:
+        table.insert(**blank | values | dict(view.fixed))
+    selected = set(map(id, rows))
+    for row in (row for row, seen in shown if id(seen) in selected):
         if verb == "update":
             row.update(values)
         elif verb == "delete":

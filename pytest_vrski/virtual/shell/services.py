@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from pytest_vrski.device import Reply
 from pytest_vrski.device.stock_shell import Program, printed
 from pytest_vrski.errors import DeviceError
+from pytest_vrski.virtual.accounts import ACCOUNTS, account_report
 from pytest_vrski.virtual.system import System, process_id
 from pytest_vrski.virtual.system_ui.keyboard import KEYBOARD
 from pytest_vrski.virtual.system_ui.shade import flip
@@ -12,6 +13,9 @@ from pytest_vrski.virtual.system_ui.shade import flip
 _NAMESPACES = ("global", "secure", "system")
 _RADIOS = {"wifi": "global/wifi_on", "bluetooth": "global/bluetooth_on", "data": "global/mobile_data"}
 _AIRPLANE = "global/airplane_mode_on"
+_EXTRAS: dict[str, Callable[[str], object]] = {
+    "-e": str, "--es": str, "--ei": int, "--el": int, "--ef": float, "--ez": lambda text: text.lower() == "true",
+}  # fmt: skip
 
 
 def service_program(system: System, words: list[str]) -> Program | None:
@@ -103,14 +107,20 @@ def _quietly(change: Callable[[], object]) -> Reply:
 
 def _start(system: System, options: list[str]) -> Reply:
     action = options[options.index("-a") + 1]
-    extras = {options[n + 1]: options[n + 2] for n, word in enumerate(options[:-2]) if word in ("-e", "--es")}
+    try:
+        extras = {
+            options[n + 1]: _EXTRAS[word](options[n + 2]) for n, word in enumerate(options[:-2]) if word in _EXTRAS
+        }
+    except ValueError as error:
+        return printed(f"java.lang.NumberFormatException: {error}", exit_code=255)
+    if "-t" in options[:-1]:
+        extras["type"] = options[options.index("-t") + 1]
     url = options[options.index("-d") + 1] if "-d" in options[:-1] else ""
     intent = f"act={action} dat={url}" if url else f"act={action}"
     starting = f"Starting: Intent {{ {intent} }}"
     try:
         if url:
-            system.tasks.open_url(url)
-            system.tasks.top.extras.update(extras)
+            system.tasks.open_url(url, extras=extras | {"action": action})
         elif "android.intent.category.HOME" in options:
             system.tasks.home()
         else:
@@ -139,6 +149,8 @@ def _processes(system: System) -> Iterable[str]:
 
 def _dumpsys(system: System, service: str, rest: list[str]) -> Callable[[], Iterable[str]] | None:
     match service, rest:
+        case "account", []:
+            return lambda: account_report(system.packages.table(ACCOUNTS))
         case "battery", []:
             return lambda: ["Current Battery Service state:", f"  level: {system.battery}", "  scale: 100"]
         case "power", []:
