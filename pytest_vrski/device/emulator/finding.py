@@ -1,0 +1,14 @@
+"""The outcome of one of the doctor's checks."""
+
+from typing import NamedTuple
+
+
+class Finding(NamedTuple):
+    check: str
+    detail: str
+    #: What to run or do. Empty when nothing is wrong.
+    fix: str = ""
+
+    @property
+    def ok(self) -> bool:
+        return not self.fix
