@@ -23,10 +23,13 @@ def doctor(
         print_json([row._asdict() for row in rows])
     else:
         width = max(len(row.check) for row in rows)
+        first_with = {row.fix: row for row in reversed(rows)}
         for row in rows:
             print(f"{row.status:4}  {row.check:{width}}  {' '.join(row.detail.splitlines())}", flush=True)
             if row.fix:
-                print(f"{'':4}  {'fix:':>{width}}  {row.fix}", flush=True)
+                first = first_with[row.fix]
+                fix = row.fix if first.check == row.check else f"The same as for {first.check}."
+                print(f"{'':4}  {'fix:':>{width}}  {fix}", flush=True)
     failed = any(row.status == "fail" for row in rows)
     if failed:
         tell("\nNot ready for live runs, which need either a phone or an emulator. Apply the fixes from the top.")

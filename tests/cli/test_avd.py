@@ -10,10 +10,12 @@ from pytest_vrski.device.emulator import avds, formats, launch
 from pytest_vrski.device.emulator.host import Host
 from pytest_vrski.device.emulator.sdk import Sdk
 from pytest_vrski.device.stock_shell import StockShell
+from pytest_vrski.virtual.accounts import ACCOUNTS, GOOGLE
 from tests.device.emulator.stand_in_console import Listening, keep_silent
 from tests.device.emulator.workstation import IMAGE, Workstation
 
 SETTINGS = "com.android.settings"
+STORE = "com.android.vending"
 
 
 @pytest.fixture
@@ -209,6 +211,49 @@ def test_a_wipe_restarts_the_emulator_as_it_was_run(machine):
     ran = machine.vrski("avd", "reset", "--wipe", "--yes")
     assert (ran.code, ran.out, "kill" in old.heard) == (0, f"{machine.emulators[1].serial}\n", True)
     assert {"-wipe-data", "-no-window"} <= set(machine.calls[0].arguments)
+
+
+def test_reset_boots_a_stopped_avd_and_never_passes_over_a_missing_snapshot(machine):
+    ran = machine.vrski("avd", "reset", "--yes")
+    assert (ran.code, ran.out, len(machine.emulators)) == (2, "", 1)
+    assert "has no snapshot vrski_loggedin" in ran.err
+
+
+def test_login_saves_a_snapshot_only_once_the_phone_has_an_account(machine):
+    seen = []
+
+    def answer_too_soon():
+        with connect(machine.emulators[0].phone) as phone:
+            phone.shell(f"content delete --uri {ACCOUNTS}")
+        return "y"
+
+    def sign_in():
+        [emulator] = machine.emulators
+        seen.append((app_in_front(emulator), emulator.headless, list(emulator.snapshots)))
+        with connect(emulator.phone) as phone:
+            phone.shell(f"content insert --uri {ACCOUNTS} --bind name:s:ada@example.org --bind type:s:{GOOGLE}")
+        return ""
+
+    ran = machine.vrski("avd", "login", typing=[answer_too_soon, sign_in])
+    assert (ran.code, "has no account yet" in ran.err) == (0, True)
+    assert ran.out.split() == ["ada@example.org"]
+    assert (seen, machine.emulators[0].snapshots) == ([(STORE, False, [])], ["vrski_loggedin"])
+    assert machine.vrski("avd", "reset", "--yes").code == 0
+
+
+def test_giving_up_on_login_saves_nothing(machine):
+    emulator = machine.run_emulator()
+    ran = machine.vrski("avd", "login", typing=["n"])
+    assert (ran.code, "Nothing was saved" in ran.err, emulator.snapshots) == (1, True, [])
+
+
+def test_login_needs_a_person_a_store_and_a_window(machine):
+    machine.add_avd("plain", IMAGE.replace("google_apis_playstore", "default"))
+    assert "at a terminal" in machine.vrski("avd", "login").err
+    assert "has no Play Store" in machine.vrski("avd", "login", "plain", typing=[]).err
+    machine.run_emulator(headless=True)
+    assert "no window" in machine.vrski("avd", "login", typing=[]).err
+    assert machine.calls == []
 
 
 def test_bad_input_reaches_no_tool_and_no_console(machine):

@@ -24,13 +24,17 @@ def examine(sdk: Sdk, avd: str | None, timeout: float) -> list[Row]:
     needs_emulator = avd is not None or not phones.usable
     can_start = all(finding.ok for finding in running)
     has_avd = running[-1].ok
-    return [
-        _row(adb, needed=not phones.server.ok),
-        _row(phones.server, needed=True),
-        *(_row(one, needed=not phones.usable and (phones.attached or not can_start)) for one in phones.devices),
+    devices = [_row(one, needed=not phones.usable and (phones.attached or not can_start)) for one in phones.devices]
+    emulator = [
         *(_row(one, needed=needs_emulator and not has_avd) for one in check_creating(sdk)),
         *(_row(one, needed=needs_emulator) for one in running),
+    ]
+    return [
         _row(check_state_folder(sdk.host), needed=True),
+        _row(adb, needed=not phones.server.ok),
+        _row(phones.server, needed=True),
+        # In the order of fixing: with nothing attached, starting an emulator comes last.
+        *(devices + emulator if phones.attached else emulator + devices),
     ]
 
 

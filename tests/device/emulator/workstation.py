@@ -78,7 +78,6 @@ class Workstation(ExitStack):
         self.home = tmp_path / "Ada's home"
         self.sdk, self.avds, self.bin = self.home / "Android" / "Sdk", self.home / ".android" / "avd", tmp_path / "bin"
         self.calls, self.emulators = [], []
-        self.new_phone = VirtualPhone
         #: By tool: its exit code and output, or a function from the call to them.
         self.behaviour = {
             "adb": (0, "Android Debug Bridge version 1.0.41"),
@@ -121,7 +120,7 @@ class Workstation(ExitStack):
     def run_emulator(self, avd="vrski_dev", port=None, *, booted=True, **options):
         """One that somebody else started."""
         port = port or self.first_port + 2 * len(self.emulators)
-        self.emulators.append(emulator := StandInEmulator(avd, port, self.new_phone(), self.adb, **options))
+        self.emulators.append(emulator := StandInEmulator(avd, port, VirtualPhone(), self.adb, **options))
         return emulator.boot() if booted else emulator
 
     def add_offline_device(self):
