@@ -8,11 +8,15 @@ from pathlib import Path
 from pytest_vrski.device import actions, commands, queries
 from pytest_vrski.errors import BadInput, is_expected
 from pytest_vrski.gate.gate import Withheld
+from pytest_vrski.session import store
 from pytest_vrski.session.base import SessionBase
 from pytest_vrski.session.journal import verb
 from pytest_vrski.session.results import ActionResult, ShellResult
+from pytest_vrski.settings import check_seconds
 
 _DOTTED_NAME = re.compile(r"[A-Za-z]\w*(\.[A-Za-z_]\w*)*", re.ASCII)
+# A name that ends in one of these is a file, though it has the form of a package.
+_FILES = (".apk", ".apks", ".xapk", ".aab")
 _ON_SCREEN = (actions.Touch, actions.Swipe, actions.Key, actions.Type, actions.Launch, actions.OpenUrl)
 
 
@@ -42,12 +46,20 @@ class Managing(SessionBase):
     def uninstall(self, package: str) -> ActionResult:
         return self._end_app(actions.Uninstall(_package(package)))
 
-    def install(self, apk: str | Path) -> ActionResult:
+    def install(self, app: str | Path, *, timeout: float = 300) -> ActionResult:
+        """An APK by its path, or a free app from the Play Store by its package. `timeout` is for the download."""
         __tracebackhide__ = is_expected
-        content = _read(Path(apk))
+        check_seconds("timeout", timeout)
+        if isinstance(app, str) and "." in app and _DOTTED_NAME.fullmatch(app) and not app.lower().endswith(_FILES):
+            return self._install_from_store(app, timeout)
+        content = _read(Path(app))
         if not content.startswith(b"PK"):
-            raise BadInput(f"{apk} is not an APK. Give the path of one.")
+            raise BadInput(f"{app} is not an APK. Give the path of one.")
         return self._unseen(actions.Install(content))
+
+    @verb
+    def _install_from_store(self, package: str, timeout: float) -> ActionResult:
+        return store.install(self.driver, package, timeout)
 
     @verb
     def is_installed(self, package: str) -> bool:

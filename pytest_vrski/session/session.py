@@ -4,13 +4,14 @@ from typing import Unpack
 
 from pytest_vrski.screen import Selector
 from pytest_vrski.screen.selector import Criteria, Target
+from pytest_vrski.session.accounts import Accounts
 from pytest_vrski.session.acting import Acting
 from pytest_vrski.session.locator import Locator
 from pytest_vrski.session.managing import Managing
 from pytest_vrski.session.reading import Reading
 
 
-class Session(Reading, Acting, Managing):
+class Session(Accounts, Reading, Acting, Managing):
     """Get one from the `vrski` fixture or from `connect`. docs/api.md lists its verbs."""
 
     def find(self, label: Target | None = None, **criteria: Unpack[Criteria]) -> Locator:
