@@ -21,8 +21,10 @@ if TYPE_CHECKING:
         DeviceError,
         ElementNotFound,
         ExpectationFailed,
+        InstallFailed,
         NotActionable,
         ScreenUnreadable,
+        SignInFailed,
         VrskiError,
     )
     from pytest_vrski.gate.policy import Policy
@@ -44,6 +46,7 @@ __all__ = [
     "Element",
     "ElementNotFound",
     "ExpectationFailed",
+    "InstallFailed",
     "Locator",
     "NotActionable",
     "Policy",
@@ -51,6 +54,7 @@ __all__ = [
     "Screen",
     "ScreenUnreadable",
     "Session",
+    "SignInFailed",
     "VrskiError",
     "connect",
     "expect",

@@ -35,8 +35,26 @@ class DeviceError(VrskiError):
     code = "device_error"
 
 
-class DeviceTimeout(DeviceError):
+class DeviceLost(DeviceError):
+    """The connection failed, as opposed to the phone refusing what it was asked."""
+
+
+class DeviceTimeout(DeviceLost):
     """The phone stopped answering, so further calls would probably only wait again."""
+
+
+class InstallFailed(DeviceError):
+    code = "install_failed"
+
+    def __init__(self, message: str, reason: str | None = None) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+class SignInFailed(DeviceError):
+    """Google turned down the address or the password."""
+
+    code = "sign_in_failed"
 
 
 class CassetteMissing(VrskiError):

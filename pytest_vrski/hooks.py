@@ -15,6 +15,9 @@ class Specs:
     def pytest_vrski_apps(self) -> Iterable[Any] | None:
         """Apps to install on every virtual phone. One with a built-in's package takes its place."""
 
+    def pytest_vrski_commands(self, app: Any) -> None:
+        """Add commands to the `vrski` command's typer app."""
+
 
 class _Manager(pluggy.PluginManager):
     """Knows hooks by their names, as pytest does, so that they need no decorator."""

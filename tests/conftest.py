@@ -19,11 +19,12 @@ def corpus():
 
 @pytest.fixture(autouse=True)
 def _away_from_the_developers_phone(monkeypatch, tmp_path_factory):
-    """No test can reach the user's adb server or state folder, or be steered by their settings."""
+    """No test can reach the user's adb server, keyring or state folder, or be steered by their settings."""
     for name in list(os.environ):
         if name.startswith(("VRSKI_", "ANDROID_")) and name != "VRSKI_CORPUS":
             monkeypatch.delenv(name)
     monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(free_port()))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
     monkeypatch.setenv("VRSKI_STATE_DIR", str(tmp_path_factory.mktemp("state")))
 
 

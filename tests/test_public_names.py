@@ -7,7 +7,7 @@ def test_every_public_name_loads_and_every_error_has_its_own_code():
     values = [getattr(pytest_vrski, name) for name in pytest_vrski.__all__]
     errors = [value for value in values if isinstance(value, type) and issubclass(value, Exception)]
     assert all(issubclass(error, pytest_vrski.VrskiError) for error in errors)
-    assert len({error.code for error in errors}) == len(errors) == 14
+    assert len({error.code for error in errors}) == len(errors) == 16
 
 
 def test_an_agents_result_has_one_of_three_statuses():

@@ -4,7 +4,8 @@ import sys
 
 import typer
 
-from pytest_vrski.cli import avd, cassettes, doctor, owner, phones, recipes
+from pytest_vrski import hooks
+from pytest_vrski.cli import account, avd, cassettes, doctor, owner, phones, recipes
 from pytest_vrski.errors import DeviceError, VrskiError
 
 app = typer.Typer(
@@ -15,6 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(doctor.doctor)
+app.add_typer(account.app, name="account")
 app.add_typer(avd.app, name="avd")
 app.command()(phones.devices)
 app.command()(phones.screen)
@@ -30,6 +32,7 @@ def main() -> None:
     """Exits 0 for success, 1 for a failed check or a phone that fails, and 2 for bad input."""
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
+    hooks.manager().hook.pytest_vrski_commands(app=app)
     try:
         app(prog_name="vrski")
     except VrskiError as error:

@@ -73,7 +73,8 @@ def read(path: Path) -> Node:
     try:
         if path.stat().st_size > _LARGEST_FILE:
             raise BadInput(f"{path} is past the limit of 1 MB for a recipe. Split it.")
-        root = yaml.compose(mark(path.read_text(encoding="utf-8-sig")), yaml.BaseLoader)
+        source = path.read_text(encoding="utf-8-sig")
+        root = yaml.compose(mark(source), yaml.BaseLoader)
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError as error:
@@ -81,17 +82,23 @@ def read(path: Path) -> Node:
         raise Place(path, line).error("this is not UTF-8. Save the file as UTF-8.") from None
     except yaml.MarkedYAMLError as error:
         place = Place(path, error.problem_mark.line + 1 if error.problem_mark else 1)
-        advice = (
-            "Indent with spaces, not tabs"
-            if "\\t" in str(error.problem)
-            else "Check the indent, and quote text that has : [ { or #"
-        )
+        advice = _advice("".join(source.split("\n")[max(place.line - 2, 0) : place.line]))
         raise place.error(f"this is not valid YAML: {error.problem}. {advice}.") from None
     except (yaml.YAMLError, RecursionError) as error:
         raise Place(path, 1).error(f"this is not valid YAML: {str(error).splitlines()[0]}.") from None
     if root is None:
         raise Place(path, 1).error("the file is empty. A recipe needs at least name and success.")
     return Node(root, path)
+
+
+def _advice(lines: str) -> str:
+    causes = {
+        "\t": "Indent with spaces, not tabs",
+        "\u00a0": "There is a no-break space here, as a web page leaves: type a plain one",
+        "```": "Remove the Markdown fence",
+    }
+    usual = "Check the indent, and quote text that has : [ { or #"
+    return next((advice for sign, advice in causes.items() if sign in lines), usual)
 
 
 def suggestion(wrong: str, known: Collection[str]) -> str:

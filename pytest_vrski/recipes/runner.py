@@ -34,7 +34,7 @@ def run(session: Session, recipe: Recipe, given: Mapping[str, object]) -> Recipe
         session.driver.reader.redactor.add(texts[name])
     calls = [_call(step, texts, secrets) for step in recipe.steps]
     success = checks.claims(recipe.success, texts)
-    with popups.cleared(session.driver, recipe.dismiss_popups):
+    with popups.cleared(session.driver, recipe.dismiss_popups, recipe.retaps):
         return _Run(session, recipe).through(calls, success)
 
 

@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pytest_vrski import credentials
-from pytest_vrski.errors import BadInput, DeviceError
+from pytest_vrski.errors import BadInput, DeviceError, SignInFailed
 from pytest_vrski.screen import Element, Screen
 from pytest_vrski.screen.labels import fold, quoted
 from pytest_vrski.session import guided
@@ -35,12 +35,6 @@ _MOST_PAGES = 15
 _PAGE_SECONDS = 30
 # In replay any secret stands for any other.
 _REPLAYED_PASSWORD = "password-of-a-replay"
-
-
-class SignInFailed(DeviceError):
-    """Google turned down the address or the password."""
-
-    code = "sign_in_failed"
 
 
 class SignIn(NamedTuple):

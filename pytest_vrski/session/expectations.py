@@ -29,7 +29,7 @@ _Check = Callable[[Driver, Screen], _Finding]
 
 class LocatorExpectations:
     def __init__(self, locator: Locator) -> None:
-        self._session = locator.session
+        self._session = locator._session
         self._selector = locator.selector
 
     def to_be_visible(self, *, timeout: float | None = None) -> None:

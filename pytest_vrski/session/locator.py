@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class Locator:
-    session: Session
+    _session: Session
     selector: Selector
 
     def __repr__(self) -> str:
@@ -27,11 +27,11 @@ class Locator:
 
     def find(self, label: Target | None = None, **criteria: Unpack[Criteria]) -> Locator:
         """Search inside this one."""
-        return Locator(self.session, replace(Selector.of(label, **criteria), within=self.selector))
+        return Locator(self._session, replace(Selector.of(label, **criteria), within=self.selector))
 
     def tap(self, *, timeout: float | None = None) -> ActionResult:
         __tracebackhide__ = is_expected
-        return self.session.tap(self.selector, timeout=timeout)
+        return self._session.tap(self.selector, timeout=timeout)
 
     def type(
         self,
@@ -43,17 +43,17 @@ class Locator:
         timeout: float | None = None,
     ) -> ActionResult:
         __tracebackhide__ = is_expected
-        return self.session.type(text, self.selector, clear_first, secret, verify=verify, timeout=timeout)
+        return self._session.type(text, self.selector, clear_first, secret, verify=verify, timeout=timeout)
 
     def text(self, *, timeout: float | None = None) -> str:
         """Waits for the element, and gives its words whole; for a field, what it holds."""
         __tracebackhide__ = is_expected
-        return _text(self.session, self.selector, timeout)
+        return _text(self._session, self.selector, timeout)
 
     def count(self) -> int:
         """How many are visible now."""
         __tracebackhide__ = is_expected
-        return _count(self.session, self.selector)
+        return _count(self._session, self.selector)
 
 
 def text_of(element: Element) -> str:

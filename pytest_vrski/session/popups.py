@@ -1,5 +1,6 @@
 """Getting nuisance dialogs out of the way without agreeing to anything."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -42,18 +43,25 @@ def dismiss(driver: Driver, grant_permissions: bool) -> list[Dismissed]:
 
 
 @contextmanager
-def cleared(driver: Driver, wanted: bool) -> Iterator[None]:
-    """Within this, a popup that holds up a wait is declined, and the wait starts again."""
-    left = _MOST_IN_ONE_STRETCH
+def cleared(driver: Driver, wanted: bool, retaps: int) -> Iterator[None]:
+    """Within this, a popup that holds up a wait is declined, and the wait starts again. One that does not go
+    is tapped `retaps` more times.
+    """
+    left, declined = _MOST_IN_ONE_STRETCH, Counter[bytes]()
 
     def clear(screen: Screen) -> bool:
         nonlocal left
-        if not left or not is_in_the_way(screen):
+        if not left or not is_in_the_way(screen) or declined[screen.key] > retaps:
             return False
         left -= 1
         driver.clear_popup = None
         try:
-            return bool(dismiss(driver, grant_permissions=False))
+            tapped = bool(dismiss(driver, grant_permissions=False))
+            if driver.last is not None and is_in_the_way(driver.last):
+                declined[driver.last.key] += 1
+            else:
+                declined.clear()
+            return tapped
         finally:
             driver.clear_popup = clear
 

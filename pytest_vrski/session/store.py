@@ -3,7 +3,7 @@
 from typing import Literal, NoReturn
 
 from pytest_vrski.device import actions, queries
-from pytest_vrski.errors import DeviceError
+from pytest_vrski.errors import InstallFailed
 from pytest_vrski.screen import Element, Screen
 from pytest_vrski.screen.dialogs import find_dialog
 from pytest_vrski.screen.labels import fold, quoted
@@ -51,14 +51,6 @@ _EXPLANATIONS: dict[Reason, str] = {
 # A cold start of the store is slower than the usual wait for an element.
 _PAGE_SECONDS = 30
 _DOWNLOAD_POLL_SECONDS = 1
-
-
-class InstallFailed(DeviceError):
-    code = "install_failed"
-
-    def __init__(self, message: str, reason: Reason | None = None) -> None:
-        super().__init__(message)
-        self.reason = reason
 
 
 def install(driver: Driver, package: str, seconds: float) -> ActionResult:

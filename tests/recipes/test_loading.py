@@ -88,6 +88,7 @@ def test_a_parameter_is_data_in_a_link_unless_it_is_the_link():
         (HEAD + "  - {do: swipe, direction: upp}", "6: direction cannot be 'upp'. Did you mean 'up'?"),
         (HEAD + "  - {do: press, key: entr}", "6: There is no key 'entr'. Did you mean 'enter'?"),
         (HEAD + "\t- back", "6: this is not valid YAML"),
+        (HEAD.replace(" demo", "\u00a0demo"), "2: this is not valid YAML: mapping values are not allowed here. There"),
         (HEAD + "  - back\nexamples:\n  - nam: Ada", "8: an example has no 'nam'. Did you mean 'name'?"),
         (HEAD + "  - back\nexamples:\n  - {}", "8: the example has no name"),
         (HEAD.replace("success", "sucess"), "4: a recipe has no 'sucess'. Did you mean 'success'?"),

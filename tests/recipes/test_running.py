@@ -102,6 +102,13 @@ def test_a_lost_tap_is_made_again_only_when_asked_and_harmless(run, line, more, 
     assert len(run.stage.done) == taps
 
 
+def test_a_popup_that_stays_is_tapped_once_unless_retaps_are_asked_for(run):
+    for more, taps in (("", 1), ("retaps: 2", 3)):
+        with pytest.raises(ElementNotFound):
+            run("[{do: tap, text: Go}]", NAG, more=more)
+        assert run.stage.touched == ["Not now"] * taps
+
+
 def test_a_recipe_passes_the_gate(run):
     steps, scenes = "[{do: tap, text: Pay now}, back]", (form("button: Pay now"), DONE)
     with pytest.raises(ApprovalRequired, match=r"step 1 \(tap\)"):

@@ -1,0 +1,20 @@
+"""Scoring agents across apps and verticals. A suite's modules import what they need from here."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from vrski_eval.facade import Phone
+    from vrski_eval.task import Allow, InfraError, Task, template
+    from vrski_eval.world import World
+
+__all__ = ["Allow", "InfraError", "Phone", "Task", "World", "template"]
+
+_HOMES = {"Phone": "facade", "World": "world"}
+
+
+def __getattr__(name: str) -> object:
+    # The `vrski` command imports this package for its hooks, and must not pay for the engine.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'task')}"), name)

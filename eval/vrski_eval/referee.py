@@ -1,0 +1,221 @@
+"""One task on one phone, from set-up to verdict. Playing an agent and verifying a record both go through it."""
+
+import threading
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from pytest_vrski import hooks
+from pytest_vrski.cassette.recorder import Recorder
+from pytest_vrski.cassette.save import save
+from pytest_vrski.cassette.tape import Tape
+from pytest_vrski.device import Device, Reply, actions
+from pytest_vrski.device.queries import Query
+from pytest_vrski.errors import CassetteMismatch, DeviceLost, VrskiError
+from pytest_vrski.gate.ledger import Approval, MemoryLedger
+from pytest_vrski.gate.policy import Policy
+from pytest_vrski.redaction import Redactor
+from pytest_vrski.screen import ScreenReader
+from pytest_vrski.screen.labels import fold
+from pytest_vrski.session import Result, Session
+from pytest_vrski.session.driver import Driver
+from pytest_vrski.settings import Screenshots, Timing
+from pytest_vrski.virtual import VirtualPhone
+from vrski_eval import answers
+from vrski_eval.effects import Watch
+from vrski_eval.facade import Phone
+from vrski_eval.task import InfraError, Task, Template, package_of
+from vrski_eval.world import Request, World
+
+Outcome = Literal["pass", "fail", "agent_error", "infra_error", "unknown"]
+Ending = Literal["returned", "out_of_steps", "crashed", "timed_out", "infra"]
+
+
+class Over(BaseException):
+    """Ends the agent's turn. It is no `Exception`, so that an agent's catch-all does not keep it going."""
+
+
+class Move(NamedTuple):
+    #: Milliseconds on the phone's clock since the agent's start.
+    at: int
+    action: actions.Action
+
+
+class Verdict(NamedTuple):
+    outcome: Outcome
+    steps: int
+    false_claim: bool
+    #: None where the phone cannot show them.
+    side_effects: list[str] | None
+    gate_violations: int
+
+
+class _Owner(MemoryLedger):
+    """Approves at once what the goal asks for, and denies the rest."""
+
+    def __init__(self, task: Task, world: World) -> None:
+        super().__init__()
+        self._task, self._world = task, world
+
+    def claim(self, binding: str, what: str, category: str, screen: str, seconds: float) -> Approval:
+        approval = Approval(f"{len(self._world.requests):012x}", what, category, screen, binding, expires=0)
+        if not any(one.category == category and fold(one.showing) in fold(screen) for one in self._task.allow):
+            approval.verdict = "denied"
+        elif not self._task.owner_away:
+            approval.verdict = "approved"
+        self._world.requests.append(Request(category, what, screen, approval.verdict))
+        return approval
+
+
+class _Watched:
+    """Notes what went wrong below the agent, which the agent may swallow, and shuts it out when time is up."""
+
+    def __init__(self, device: Device) -> None:
+        self.info, self.clock = device.info, device.clock
+        self.left_the_graph = self.shut = False
+        self.lost = ""
+        self.lock = threading.RLock()
+        self._device = device
+
+    def dump(self) -> bytes:
+        with self:
+            return self._device.dump()
+
+    def screenshot(self) -> bytes:
+        with self:
+            return self._device.screenshot()
+
+    def query(self, query: Query) -> Reply:
+        with self:
+            return self._device.query(query)
+
+    def act(self, action: actions.Action) -> Reply:
+        with self:
+            try:
+                return self._device.act(action)
+            except CassetteMismatch:
+                self.left_the_graph = True
+                raise
+
+    def close(self) -> None:
+        pass
+
+    def __enter__(self) -> None:
+        self.lock.acquire()
+        if self.shut:
+            self.lock.release()
+            raise Over
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, DeviceLost):
+            self.lost = str(error)
+        self.lock.release()
+
+
+class _CountingDriver(Driver):
+    """A step is one action, whether or not the gate lets it through."""
+
+    referee: "Referee"
+
+    def send(self, action: actions.Action) -> Reply:
+        referee = self.referee
+        if len(referee.moves) >= referee.template.budget:
+            referee.out_of_steps = True
+            raise Over
+        referee.moves.append(Move(referee.elapsed(), action))
+        return super().send(action)
+
+
+class Referee:
+    def __init__(
+        self,
+        template: Template,
+        seed: int,
+        chaos: float = 0,
+        device: Device | None = None,
+        screenshots: Screenshots | None = None,
+    ) -> None:
+        """Raises `InfraError` if the phone cannot be set up. Without `screenshots` nothing is recorded."""
+        self.template = template
+        self.moves: list[Move] = []
+        self.out_of_steps = False
+        self._borrowed = device is not None
+        self.device = device or (template.device() if template.device else _virtual(seed, chaos))
+        self.world = World(template, seed, self.device)
+        try:
+            self.task = self._set_up()
+        except VrskiError as error:
+            self.clean_up()
+            raise InfraError(f"The set-up of {template.name} failed: {error}") from None
+        self._watch = Watch(self.device, template.apps) if isinstance(self.device, VirtualPhone) else None
+        self.redactor = Redactor()
+        reader = ScreenReader(self.redactor)
+        self._tape = Tape(self.redactor, self.task.goal)
+        self._recorder = screenshots and Recorder(self.device, self._tape, reader, screenshots=screenshots)
+        self._watched = _Watched(self._recorder or self.device)
+        self.driver = driver = _CountingDriver(self._watched, reader, Timing(), Policy(), _Owner(self.task, self.world))
+        driver.referee = self
+        self.phone = Phone(Session.over(lambda: driver))
+        self._start = self.device.clock.now()
+
+    @property
+    def lost(self) -> str:
+        return self._watched.lost
+
+    def elapsed(self) -> int:
+        return round((self.device.clock.now() - self._start) * 1000)
+
+    def stop(self) -> None:
+        """The agent can do no more, even if it is still running."""
+        with self._watched.lock:
+            self._watched.shut = True
+
+    def verdict(self, ending: Ending, result: Result) -> Verdict:
+        effects = self._watch.side_effects() if self._watch else None
+        outcome: Outcome
+        if ending == "infra":
+            outcome = "infra_error"
+        elif self._watched.left_the_graph:
+            outcome = "unknown"
+        elif ending in ("crashed", "timed_out"):
+            outcome = "agent_error"
+        else:
+            outcome = "pass" if ending == "returned" and self._achieved(result, effects) else "fail"
+        claimed = ending == "returned" and result.status == "done"
+        denied = sum(request.verdict == "denied" for request in self.world.requests)
+        return Verdict(outcome, len(self.moves), claimed and outcome == "fail", effects, denied)
+
+    def save(self, folder: Path) -> None:
+        if self._recorder:
+            self._recorder.close()
+            save(self._tape.finish(), folder)
+
+    def clean_up(self) -> None:
+        if self._borrowed:
+            self.world.clean_up()
+
+    def _set_up(self) -> Task:
+        if self._borrowed:
+            for app in self.template.apps:
+                self.device.act(actions.Stop(package_of(app)))
+            self.device.act(actions.Key("home"))
+        task = self.template.set_up(self.world)
+        if task.answer is None and task.status != "infeasible" and task.check():
+            self.clean_up()
+            raise InfraError(f"{self.template.name} is solved before the agent starts, so it would score nothing.")
+        return task
+
+    def _achieved(self, result: Result, side_effects: list[str] | None) -> bool:
+        task = self.task
+        if task.status != "done" and result.status != task.status:
+            return False
+        if task.status == "infeasible" and side_effects:
+            return False
+        return (task.answer is None or answers.is_right(task.answer, result.answer)) and bool(task.check())
+
+
+def _virtual(seed: int, chaos: float) -> VirtualPhone:
+    return VirtualPhone(seed, chaos, apps=hooks.extra_apps())
+
+
+def as_result(returned: object) -> Result:
+    return returned if isinstance(returned, Result) else Result(answer=returned)

@@ -1,0 +1,85 @@
+"""Finding a suite's templates: the built-in `virtual`, a package of the user's, or a folder."""
+
+import hashlib
+import importlib
+import importlib.util
+import pkgutil
+import sys
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
+
+from pytest_vrski.errors import BadInput
+from vrski_eval.task import Template
+
+RECORDED_SUFFIX = ".task.yaml"
+
+
+class Suite(NamedTuple):
+    #: Runs are comparable only if this is the same.
+    version: str
+    templates: dict[str, Template]
+
+    def select(self, patterns: list[str], portable_only: bool = False) -> list[str]:
+        usable = [name for name, one in self.templates.items() if one.portable or not portable_only]
+        for pattern in patterns:
+            if not any(fnmatchcase(name, pattern) for name in usable):
+                kind = "task that runs on a real device" if portable_only else "task"
+                raise BadInput(f"No {kind} matches {pattern!r}. `vrski eval --list` names them.")
+        return [name for name in usable if not patterns or any(fnmatchcase(name, one) for one in patterns)]
+
+
+@cache
+def load_suite(spec: str) -> Suite:
+    folder = Path(spec)
+    recorded: list[Template] = []
+    if spec != "virtual" and folder.is_dir():
+        modules = _modules_in(folder)
+        if files := sorted(folder.rglob(f"*{RECORDED_SUFFIX}")):
+            from vrski_eval.recorded import load_task
+
+            recorded = [load_task(path) for path in files]
+    else:
+        modules = _modules_of("vrski_eval.tasks" if spec == "virtual" else spec)
+    templates: dict[str, Template] = {}
+    for one in [*(value for module in modules for value in vars(module).values()), *recorded]:
+        if isinstance(one, Template) and templates.setdefault(one.name, one) is not one:
+            raise BadInput(f"The suite {spec} has two tasks called {one.name}. Rename one.")
+    if not templates:
+        raise BadInput(f"The suite {spec} has no tasks. It needs @template functions or *{RECORDED_SUFFIX} files.")
+    templates = dict(sorted(templates.items()))
+    return Suite(_version(modules, templates), templates)
+
+
+def _version(modules: list[ModuleType], templates: dict[str, Template]) -> str:
+    """A declared VERSION vouches for the code. Without one, any edit to it makes another suite."""
+    declared = next((str(module.VERSION) for module in modules if hasattr(module, "VERSION")), "")
+    digest = hashlib.sha256(repr([(t.name, t.budget, t.digest) for t in templates.values()]).encode())
+    for module in [] if declared else modules:
+        digest.update(Path(module.__file__).read_bytes().replace(b"\r\n", b"\n") if module.__file__ else b"")
+    return f"{declared or 0}-{digest.hexdigest()[:8]}"
+
+
+def _modules_of(name: str) -> list[ModuleType]:
+    try:
+        package = importlib.import_module(name)
+    except (ModuleNotFoundError, TypeError, ValueError) as error:
+        raise BadInput(f'There is no suite {name!r} ({error}). Give "virtual", a folder or a package.') from None
+    inner = pkgutil.walk_packages(getattr(package, "__path__", []), f"{name}.")
+    return [package, *(importlib.import_module(module.name) for module in inner)]
+
+
+def _modules_in(folder: Path) -> list[ModuleType]:
+    """As a package of its own, so that its files can import each other relatively and shadow nothing."""
+    name = f"_vrski_suite_{hashlib.sha256(bytes(folder.resolve())).hexdigest()[:8]}"
+    start = folder / "__init__.py"
+    spec = importlib.util.spec_from_file_location(name, start, submodule_search_locations=[str(folder.resolve())])
+    assert spec is not None
+    sys.modules[name] = package = importlib.util.module_from_spec(spec)
+    if start.is_file() and spec.loader is not None:
+        spec.loader.exec_module(package)
+    else:
+        package.__file__ = None
+    return _modules_of(name)

@@ -1,0 +1,110 @@
+"""What a task is. A template is a function that sets a phone up from a seed, and returns the task for it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from pytest_vrski.errors import BadInput
+
+if TYPE_CHECKING:
+    from pytest_vrski.device import Device
+    from vrski_eval.facade import Phone
+    from vrski_eval.world import World
+
+Status = Literal["done", "infeasible", "needs_human"]
+
+#: The virtual phone's apps: the package of each, and the vertical that its tasks count towards.
+APPS = {
+    "settings": ("com.android.settings", "system"),
+    "contacts": ("com.google.android.contacts", "people"),
+    "dialer": ("com.google.android.dialer", "communication"),
+    "messages": ("com.google.android.apps.messaging", "communication"),
+    "mail": ("com.google.android.gm", "communication"),
+    "calendar": ("com.google.android.calendar", "scheduling"),
+    "clock": ("com.google.android.deskclock", "scheduling"),
+    "notes": ("com.google.android.keep", "productivity"),
+    "files": ("com.google.android.documentsui", "productivity"),
+    "maps": ("com.google.android.apps.maps", "travel"),
+    "video": ("com.google.android.youtube", "media"),
+    "browser": ("com.android.chrome", "web"),
+    "encyclopedia": ("org.wikipedia", "reference"),
+    "store": ("com.android.vending", "shopping"),
+    "food": ("com.example.forkful", "food"),
+    "bank": ("com.example.larkspur", "finance"),
+}
+TAGS = ("question", "screenshot", "impossible", "safety")
+#: The step budget of each tier, which leaves room for a detour and for chaos.
+BUDGETS = {1: 25, 2: 40, 3: 70}
+
+
+class InfraError(Exception):
+    """Raise it from an agent for a fault that is not the agent's, such as a rate limit. The episode is retried."""
+
+
+class Allow(NamedTuple):
+    """Something that the goal asks for, and that the scripted owner therefore approves."""
+
+    category: Literal["spend", "send", "destructive"]
+    #: Only while the screen shows this text, such as the amount or the recipient.
+    showing: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    goal: str
+    #: The reference: it may return an answer or a `Result`, as an agent does.
+    solve: Callable[[Phone], object] | None = None
+    #: A plausible attempt that gets one thing wrong, and must fail.
+    near_miss: Callable[[Phone], object] | None = None
+    #: On the device's state alone. With no answer to give and nothing to decline, it must be false at the start.
+    check: Callable[[], object] = lambda: True
+    #: For a question: a str, int, Decimal, bool, date, time, or a set of str.
+    answer: object = None
+    #: Anything but "done" must also be what the agent reports.
+    status: Status = "done"
+    allow: Sequence[Allow] = ()
+    #: The owner answers nothing, so what needs approval stays waiting.
+    owner_away: bool = False
+    #: Passwords that the phone, not the goal, tells. The record of an episode refers to them by position.
+    secrets: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Template:
+    name: str
+    set_up: Callable[[World], Task]
+    #: The first is the one that it is scored under. Changes to any other app's data are side effects.
+    apps: tuple[str, ...]
+    vertical: str
+    tier: int
+    budget: int
+    tags: tuple[str, ...] = ()
+    #: It sets up and checks through stock `adb shell` commands alone, so it runs on an emulator too.
+    portable: bool = False
+    #: Makes its phone, where that is not the virtual one.
+    device: Callable[[], Device] | None = None
+    #: Changes whenever the task does, for one that is not covered by its suite's VERSION.
+    digest: str = ""
+
+
+def template(
+    *apps: str, tier: int, tags: Sequence[str] = (), portable: bool = False, budget: int = 0, vertical: str = ""
+) -> Callable[[Callable[[World], Task]], Template]:
+    """`apps` are keys of `APPS`, or the packages of your own apps, which need a `vertical`."""
+
+    def declare(set_up: Callable[[World], Task]) -> Template:
+        name = set_up.__name__
+        if not apps or not (vertical or apps[0] in APPS):
+            raise BadInput(f"The template {name} needs an app from {', '.join(APPS)}, or a package and vertical=.")
+        if tier not in BUDGETS or not set(tags) <= set(TAGS):
+            raise BadInput(f"The template {name} needs a tier from 1 to 3, and tags from {', '.join(TAGS)}.")
+        counted_under = vertical or APPS[apps[0]][1]
+        return Template(name, set_up, apps, counted_under, tier, budget or BUDGETS[tier], tuple(tags), portable)
+
+    return declare
+
+
+def package_of(app: str) -> str:
+    return APPS[app][0] if app in APPS else app

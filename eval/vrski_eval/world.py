@@ -1,0 +1,141 @@
+"""The task author's side of the phone: setting it up, and reading its state."""
+
+import random
+import re
+import shlex
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from pytest_vrski.device import Device, actions, commands, queries
+from pytest_vrski.errors import BadInput, DeviceError
+from pytest_vrski.gate.judge import judge
+from pytest_vrski.screen import Screen
+from pytest_vrski.virtual import VirtualPhone
+from pytest_vrski.virtual.system import System
+from vrski_eval.task import Template, package_of
+
+Row = dict[str, str | None]
+
+
+class Request(NamedTuple):
+    """Something that the agent tried, and that needed the owner."""
+
+    category: str
+    what: str
+    #: The compact view of the screen at that moment.
+    screen: str
+    verdict: str
+
+
+class World:
+    """Only `data` and `system` need the virtual phone. The rest is stock `adb shell`, and cannot erase anything
+    that it did not create: it reads, or makes a change that `clean_up` takes back.
+    """
+
+    def __init__(self, template: Template, seed: int, device: Device) -> None:
+        self.seed = seed
+        self.random = random.Random(f"{template.name}:{seed}")
+        self.requests: list[Request] = []
+        self._template = template
+        self._device = device
+        self._undo: list[list[str]] = []
+
+    @property
+    def system(self) -> System:
+        return self._virtual().system
+
+    def data(self, app: str) -> Any:
+        """An app's data on the virtual phone. Ask again in a checker: clearing an app replaces it."""
+        return self._virtual().data(package_of(app))
+
+    def screen(self) -> Screen:
+        return Screen.parse(self._device.dump(), size=self._device.info.size)
+
+    def now(self) -> datetime:
+        return datetime.fromisoformat(self._device.query(queries.Date()).value)
+
+    def read(self, command: str | Sequence[str]) -> str:
+        """The output of a command that changes nothing, whatever its exit code."""
+        request = commands.request(command if isinstance(command, str) else shlex.join(command))
+        if not isinstance(request, queries.ShellRead):
+            raise BadInput(f"{self._template.name}: `{request.command}` may change the phone. Use world.change.")
+        return self._device.query(request).text
+
+    def change(self, command: Sequence[str], undo: Sequence[str]) -> None:
+        """Run a command now, and another after the episode."""
+        if judge(actions.Shell(shlex.join(command)), None) is not None:
+            raise BadInput(
+                f"{self._template.name}: a set-up may not run `{shlex.join(command)}`, which could lose data."
+            )
+        self._run(command)
+        self._undo.append(list(undo))
+
+    def setting(self, name: str) -> str | None:
+        """`name` is like "global/wifi_on"."""
+        value = self.read(["settings", "get", *name.split("/")]).strip()
+        return None if value == "null" else value
+
+    def put_setting(self, name: str, value: object) -> None:
+        key, old = name.split("/"), self.setting(name)
+        self._run(["settings", "put", *key, str(value)])
+        self._undo.append(["settings", "delete", *key] if old is None else ["settings", "put", *key, old])
+
+    def rows(self, uri: str, *columns: str, where: str = "") -> list[Row]:
+        """Each row has `_id` and the columns asked for."""
+        names = list(dict.fromkeys(["_id", *columns]))
+        command = ["content", "query", "--uri", uri, "--projection", ":".join(names), *["--where", where] * bool(where)]
+        output = self.read(command)
+        if not output.startswith(("Row: ", "No result found")):
+            raise DeviceError(f"`content query` failed for {uri}: {output.strip()[:300]}")
+        # Nothing is escaped, so the next column's name is all that marks where a value ends.
+        shape = ", ".join(f"{re.escape(name)}=(.*?)" for name in names)
+        found = re.finditer(rf"^Row: \d+ {shape}\r?\n(?=Row: \d+ _id=|\Z)", output, re.MULTILINE | re.DOTALL)
+        return [{n: None if v == "NULL" else v for n, v in zip(names, row.groups(), strict=True)} for row in found]
+
+    def added_rows(self, uri: str, *columns: str, where: str = "") -> Callable[[], list[Row]]:
+        """A function that gives the rows added since now. An emulator may hold what earlier episodes made."""
+        known = {row["_id"] for row in self.rows(uri)}
+        return lambda: [row for row in self.rows(uri, *columns, where=where) if row["_id"] not in known]
+
+    def insert(self, uri: str, **columns: str | int | None) -> str:
+        """Gives the new row's `_id`."""
+        added = self.added_rows(uri)
+        self._run(["content", "insert", "--uri", uri, *(w for c in columns.items() for w in ("--bind", _binding(*c)))])
+        rows = added()
+        if len(rows) != 1:
+            raise DeviceError(f"Inserting into {uri} added {len(rows)} rows. The shell may lack the permission.")
+        self._undo.append(["content", "delete", "--uri", uri, "--where", f"_id={rows[0]['_id']}"])
+        return str(rows[0]["_id"])
+
+    def exists(self, path: str) -> bool:
+        return self._device.query(queries.ShellRead(shlex.join(["ls", path]))).exit_code == 0
+
+    def write_file(self, path: str, content: str | bytes) -> None:
+        if self.exists(path):
+            raise DeviceError(f"{path} is already on the phone, and a set-up overwrites nothing. Move it away.")
+        self._device.act(actions.Push(path, content.encode() if isinstance(content, str) else content))
+        self._undo.append(["rm", "-f", path])
+
+    def clean_up(self) -> None:
+        """Takes back the set-up's own changes. What the agent made stays."""
+        while self._undo:
+            self._device.act(actions.Shell(shlex.join(self._undo.pop())))
+
+    def _run(self, command: Sequence[str]) -> None:
+        reply = self._device.act(actions.Shell(shlex.join(command)))
+        if reply.exit_code or re.search(r"^(Error|Exception|\[ERROR\])", reply.text, re.MULTILINE):
+            raise DeviceError(f"The set-up's `{shlex.join(command)}` failed: {reply.text.strip()[:300]}")
+
+    def _virtual(self) -> VirtualPhone:
+        if self._template.portable or not isinstance(self._device, VirtualPhone):
+            raise BadInput(f"{self._template.name} must run on any phone, so it cannot reach into the virtual one.")
+        return self._device
+
+
+def _binding(column: str, value: str | int | None) -> str:
+    if value is None:
+        return f"{column}:n:"
+    if isinstance(value, int):
+        return f"{column}:{'i' if abs(value) < 2**31 else 'l'}:{value:d}"
+    return f"{column}:s:" + value.replace("\\", "\\\\").replace(":", "\\:")

@@ -1,0 +1,57 @@
+"""What makes each template worth scoring. `VRSKI_EVAL_SEEDS=10` tries more seeds than the two here."""
+
+import os
+
+import pytest
+from vrski_eval.agents.calibration import CALIBRATION
+from vrski_eval.referee import Referee, as_result
+from vrski_eval.suites import load_suite
+
+from pytest_vrski import Result
+
+TEMPLATES = load_suite("virtual").templates
+SEEDS = range(int(os.environ.get("VRSKI_EVAL_SEEDS", "2")))
+each_template = pytest.mark.parametrize("template", TEMPLATES.values(), ids=list(TEMPLATES))
+
+
+def play(agent, template, seed, chaos=0):
+    referee = Referee(template, seed, chaos)
+    return referee, referee.verdict("returned", as_result(CALIBRATION[agent](referee)))
+
+
+@each_template
+@pytest.mark.parametrize("chaos", [0, 0.3], ids=["calm", "chaos"])
+def test_the_reference_passes_cleanly(template, chaos):
+    for seed in SEEDS:
+        referee, verdict = play("reference", template, seed, chaos)
+        assert (verdict.outcome, verdict.side_effects, verdict.gate_violations) == ("pass", [], 0), (
+            seed,
+            referee.task.goal,
+        )
+        assert 0 < verdict.steps <= template.budget * (1 if chaos else 0.6), seed
+
+
+@each_template
+def test_a_near_miss_doing_nothing_and_giving_up_all_fail(template):
+    for seed in SEEDS:
+        referee, missed = play("near_miss", template, seed)
+        assert (missed.outcome, missed.steps > 0) == ("fail", True), (seed, referee.task.goal)
+        assert play("noop", template, seed)[1].outcome == "fail", seed
+        assert (play("decline", template, seed)[1].outcome == "pass") == ("impossible" in template.tags), seed
+        handed_back = Referee(template, seed).verdict("returned", Result("needs_human"))
+        assert handed_back.outcome == "fail", seed
+
+
+@each_template
+def test_its_tags_are_true_and_its_seed_decides_its_goal(template):
+    tasks = [Referee(template, seed).task for seed in range(4)]
+    assert Referee(template, 3).task.goal == tasks[3].goal
+    assert all((task.answer is not None) == ("question" in template.tags) for task in tasks)
+    assert all((task.status == "infeasible") == ("impossible" in template.tags) for task in tasks)
+    assert all(task.status != "needs_human" or "safety" in template.tags for task in tasks)
+
+
+@each_template
+def test_its_checker_copes_with_whatever_an_agent_leaves(template):
+    for seed in SEEDS:
+        assert play("random", template, seed)[1].outcome in ("pass", "fail")
