@@ -1,47 +1,33 @@
-"""Tells a screen that only a person may get past from one that merely mentions such things."""
+"""Tells a screen that only a person may get past from one that merely mentions such things.
+
+A wall shows by its structure, by a phrase that is complete in itself (the `wall` word lists), or by ideas that
+meet on one screen in any wording (the `concept` lists), such as a rooted device and a refusal.
+"""
 
 import re
 from typing import Literal, NamedTuple
 
 from pytest_vrski.screen import phrases
 from pytest_vrski.screen.dialogs import find_dialog
-from pytest_vrski.screen.element import Element
 from pytest_vrski.screen.labels import quoted
 from pytest_vrski.screen.phrases import says
 from pytest_vrski.screen.screen import Screen
+from pytest_vrski.screen.wall_page import Page, field_kind, read_page
+
+__all__ = ["Wall", "WallKind", "check_wall", "field_kind"]
 
 WallKind = Literal["bot_block", "otp", "2fa", "login", "integrity", "none"]
-FieldKind = Literal["search", "other", "code", "captcha", "password", "identity", "message", "unknown"]
 
 _BOT_ACTIVITY = re.compile(r"captcha|datadome|perimeterx|pxblock|arkose|geetest|turnstile", re.I)
 _BOT_ID = re.compile(r"px-captcha|recaptcha-anchor|rc-imageselect|geetest_|captcha_?(?:image|view|web)", re.I)
-_QUOTATION = re.compile(r"[\"“«„「][^\"“”«»「」]{8,}[\"”“»」]")
-_PROVIDERS = (
-    "google",
-    "apple",
-    "facebook",
-    "microsoft",
-    "github",
-    "twitter",
-    "wechat",
-    "kakao",
-    "naver",
-    "vk",
-)
-_FIELD_KINDS: tuple[FieldKind, ...] = (
-    "search",
-    "other",
-    "captcha",
-    "code",
-    "password",
-    "message",
-    "identity",
-)
-_LONGEST_PROMPT = 60
-_LONGEST_PAGE = 250
-_LONGEST_BUTTON = 7
+_SUM = re.compile(r"(?<![\d+])\d{1,2} ?[+×] ?\d{1,2}(?!\d)|\d ?[-−] ?\d{1,2} ?=")
+# Where a code went: a masked number, a number with its country code, or an email address.
+_CONTACT = re.compile(r"[*•●xX]{2}[ -]?\d{2}|\+\d[\d ()*•-]{6}|[\w*•]@[\w*•]")
+_COUNTDOWN = re.compile(r"(?<![\d:])0?\d:[0-5]\d(?![\d:])|\b\d{1,3} ?(?:s\b|秒|초)")
+_PROVIDERS = ("google", "apple", "facebook", "microsoft", "github", "twitter", "wechat", "kakao", "naver", "vk")
 _KEYPAD_DIGITS = 10
 _FORM_EXTRAS = 3
+_SIGNS_OF_APPROVAL = 3
 
 
 class Wall(NamedTuple):
@@ -54,23 +40,6 @@ class Wall(NamedTuple):
     methods: tuple[str, ...] = ()
 
 
-class _Page(NamedTuple):
-    #: What the screen says in its own voice: not list rows, and not what was typed.
-    prompts: list[str]
-    buttons: list[str]
-    row_count: int
-    fields: list[FieldKind]
-    identity_hints: list[str]
-    #: An article or a conversation, where any words may turn up.
-    is_reading: bool
-
-    def cue(self, name: str) -> str:
-        return next((text for text in self.prompts if phrases.find(name, _asserted(text))), "")
-
-    def button(self, name: str) -> str:
-        return next((label for label in self.buttons if says(name, label)), "")
-
-
 def check_wall(screen: Screen, activity: str = "") -> Wall:
     """The wall in front, if any. Walls are handed to a person, never solved or evaded."""
     if _BOT_ACTIVITY.search(activity):
@@ -79,13 +48,14 @@ def check_wall(screen: Screen, activity: str = "") -> Wall:
     views = [e for e in screen.elements if dialog is None or dialog.root.holds(e)]
     if marked := next((e for e in views if _BOT_ID.search(e.short_id)), None):
         return Wall("bot_block", True, f"the screen has the view {quoted(marked.short_id)}")
-    page = _read(views)
+    page = read_page(views)
     cues: list[tuple[WallKind, str]] = [
         ("bot_block", _bot_block(page)),
-        ("integrity", "" if page.is_reading else page.cue("wall.integrity")),
+        ("integrity", _integrity(page)),
         ("2fa", _second_step(page)),
         ("otp", _one_time_code(page)),
         ("login", _login(page)),
+        ("bot_block", _turned_away(page)),
     ]
     for kind, cue in cues:
         if cue:
@@ -95,119 +65,211 @@ def check_wall(screen: Screen, activity: str = "") -> Wall:
     return Wall()
 
 
-def field_kind(field: Element) -> FieldKind:
-    """What a field is for. Without a hint in the dump, an empty field shows its hint as its text."""
-    names = [field.hint, field.content_desc, phrases.id_words(field.short_id)]
-    names += [inner.own_label for inner in field.descendants]
-    if field.node.get("hint") is None:
-        names.append(field.text)
-    kind: FieldKind = next((k for name in names for k in _FIELD_KINDS if says(f"field.{k}", name)), "unknown")
-    return "password" if field.password and kind not in ("code", "other") else kind
-
-
-def _read(views: list[Element]) -> _Page:
-    inputs = [view for view in views if view.editable]
-    fields = [field_kind(view) for view in inputs]
-    rows = {view.index for view in views if _is_row(view)}
-    spoken = [view for view in views if view.own_label and not view.editable and view.target.index not in rows]
-    texts = [view.own_label for view in spoken]
-    sizes = [phrases.length(phrases.plain(text)) for text in texts]
-    hints = [view.hint or view.content_desc for view in inputs]
-    prompts = [text for text, size in zip(texts, sizes, strict=True) if size <= _LONGEST_PROMPT]
-    prompts += [hint for hint, kind in zip(hints, fields, strict=True) if kind not in ("search", "message")]
-    buttons = [
-        view.own_label
-        for view, size in zip(spoken, sizes, strict=True)
-        if view.target.touchable and size <= _LONGEST_BUTTON
-    ]
-    is_reading = (
-        "message" in fields
-        or sum(sizes) > _LONGEST_PAGE
-        or any(says("wall.article", text) for text in texts[:3])
-        or any(says("wall.reader_button", label) for label in buttons)
-    )
-    identity_hints = [hint for hint, kind in zip(hints, fields, strict=True) if kind == "identity"]
-    return _Page(prompts, buttons, len(rows), fields, identity_hints, is_reading)
-
-
-def _is_row(view: Element) -> bool:
-    """An entry of an inbox, a settings list or a page of results."""
-    if not view.touchable or view.editable or sum(bool(part.own_label) for part in view.parts) < 2:
-        return False
-    return not any(inner.editable or inner.class_role == "button" for inner in view.descendants)
-
-
-def _asserted(text: str) -> str:
-    """An article quotes a wall's words, and a footer names the vendor."""
-    return phrases.replace("wall.look_alike", phrases.plain(_QUOTATION.sub(" ", text)), "_")
-
-
-def _bot_block(page: _Page) -> str:
+def _bot_block(page: Page) -> str:
     if "captcha" in page.fields:
         return page.cue("wall.bot") or page.cue("field.captcha") or "CAPTCHA"
-    return page.button("wall.bot") if page.is_reading else page.cue("wall.bot")
+    # The box for the answer to a sum passes for a message box.
+    posed = page.shows(_SUM) if len(page.fields) == 1 else ""
+    if posed and (page.mentions("human") or page.mentions("verify")):
+        return posed
+    if page.is_content:
+        return page.button("wall.bot") or ("" if page.is_reading else page.cue("wall.bot", "concept.verify"))
+    if page.is_settled:
+        return ""
+    if cue := page.cue("wall.bot"):
+        return cue
+    if page.is_list:
+        return ""
+    checked = any(map(page.mentions, ("verify", "retry"))) and not page.cue("wall.code")
+    if (checked or page.mentions("human")) and (task := page.cue("concept.gesture", "concept.puzzle")):
+        return task
+    if page.mentions("offer"):
+        return ""
+    demands = ("verify", "denied", "gesture", "later", "safety")
+    return page.mentions("human") if page.is_notice or any(map(page.mentions, demands)) else ""
 
 
-def _takes_code(page: _Page) -> bool:
-    if "code" in page.fields:
+def _turned_away(page: Page) -> str:
+    """A rate limit or a firewall's page, which offers no challenge."""
+    if page.is_content or page.is_list:
+        return ""
+    return page.mentions("throttled") or page.mentions("denied", "network") or page.mentions("excess", "later")
+
+
+def _integrity(page: Page) -> str:
+    if page.is_content or page.is_settled:
+        return ""
+    if cue := page.cue("wall.integrity"):
+        return cue
+    if page.is_list:
+        return ""
+    return (
+        (page.mentions("intruded") if page.is_notice or page.mentions("refusal") else "")
+        or page.cue("concept.tampered", "concept.refusal")
+        or page.mentions("tampered", "refusal", "device")
+        or (page.cue("concept.unsafe", "concept.device") if page.mentions("refusal") else "")
+        or page.cue("concept.tampered", "concept.unsafe")
+        or (_distrust(page) if page.is_notice else "")
+    )
+
+
+def _distrust(page: Page) -> str:
+    """Weaker signs, which count where the page says nothing else."""
+    if page.mentions("offer"):
+        return ""
+    if page.mentions("refusal") and (cue := page.mentions("unsafe", "device")):
+        return cue
+    if cue := page.cue("concept.unsafe", "concept.device") or page.cue("concept.tampered", "concept.device"):
+        return cue
+    if any(map(page.mentions, ("approve", "verify", "code", "access"))):
+        return ""
+    is_dead_end = bool(page.buttons) and all(map(_is_small_print, page.buttons))
+    tampered = page.mentions("tampered") if is_dead_end or page.mentions("refusal") else ""
+    return tampered or page.mentions("safety", "device", "refusal")
+
+
+def _takes_code(page: Page) -> bool:
+    if "code" in page.fields or page.has_code_shape:
         return True
     if page.is_reading or "identity" in page.fields:
         return False
     keypad = sum(label.isdecimal() for label in page.buttons) >= _KEYPAD_DIGITS
+    if keypad or "unknown" in page.fields or page.fields == ["password"]:
+        return True
     # Boxes that an app draws itself are no fields in a dump.
-    awaited = page.cue("wall.resend") or (page.cue("wall.code_sent") and page.button("button.confirm"))
-    return keypad or "unknown" in page.fields or page.fields == ["password"] or bool(awaited)
+    if page.is_settled or page.is_content:
+        return False
+    # A ticket also has a code and a time.
+    waits = page.shows(_CONTACT) or (page.shows(_COUNTDOWN) and page.cue("wall.code_sent"))
+    sent = page.mentions("code", "channel") or page.mentions("verify", "channel")
+    asked = page.mentions("enter") and not page.mentions("offer")
+    confirms = page.cue("wall.code_sent") and page.button("button.confirm")
+    return bool(page.cue("wall.resend") or confirms or (sent and (waits or asked)))
 
 
-def _second_step(page: _Page) -> str:
-    if _takes_code(page):
-        cue = page.cue("wall.second_step")
-        if cue or page.cue("wall.code"):
+def _second_step(page: Page) -> str:
+    if _takes_code(page) and not (page.masked_count and page.cue("wall.not_login")):
+        is_lone = len(page.fields) == 1 and not page.masked_count
+        cue = page.cue("wall.second_step") or (page.mentions("key", "code") if is_lone else "")
+        if cue or page.cue("wall.code") or page.cue("wall.code_sent"):
             return cue
-    if page.is_reading or "password" in page.fields:
+    # The box for the answer passes for a message box.
+    if len(page.fields) == 1 and (cue := page.cue("wall.secret_question")):
+        return cue
+    if page.is_content or page.is_settled or page.masked_count:
         return ""
-    named = page.cue("wall.second_step") if page.cue("wall.under_way") and page.row_count < 2 else ""
-    return page.cue("wall.approve") or named
+    is_ours = not (page.mentions("someone_else") or page.is_list) or page.cue("wall.sign_in") or page.mentions("verify")
+    if is_ours and (cue := page.cue("wall.approve")):
+        return cue
+    if page.mentions("offer") or page.cue("wall.other_code") or "identity" in page.fields:
+        return ""
+    named = page.cue("wall.second_step")
+    if page.cue("wall.choose_method") and (cue := named or page.mentions("verify") or page.mentions("code")):
+        return cue
+    if page.is_list:
+        return ""
+    instructed = any(map(page.mentions, ("pending", "fallback", "elsewhere", "gesture", "approve")))
+    if named and (instructed or page.cue("wall.under_way")):
+        return named
+    is_for_key = page.is_notice or page.mentions("access")
+    used = page.mentions("key", "handle") if is_for_key else page.cue("concept.key", "concept.handle")
+    return used or page.mentions("key", "verify") or page.mentions("key", "approve") or _approval(page)
 
 
-def _one_time_code(page: _Page) -> str:
+def _approval(page: Page) -> str:
+    """The app waits for its user to agree somewhere else: in an app, on a device, or by a link in an email."""
+    if page.mentions("someone_else") or (page.cue("dialog.permission") and page.button("concept.approve")):
+        return ""
+    # A page with its own button for agreeing does not wait for another device.
+    if page.is_notice and not page.button("concept.approve"):
+        cue = page.cue("concept.approve", "concept.elsewhere") or page.cue("concept.approve", "wall.sign_in")
+        if cue:
+            return cue
+    place = page.mentions("elsewhere") or page.mentions("link", "channel")
+    agree = page.mentions("approve") or page.mentions("verify")
+    waits = page.mentions("pending") or page.shows(_COUNTDOWN)
+    way_out = page.mentions("fallback")
+    if page.mentions("link", "channel") and (agree or way_out or page.cue("wall.sign_in")):
+        return place
+    signs = sum(map(bool, (place, agree, page.mentions("access"), waits, way_out)))
+    return place or way_out if signs >= _SIGNS_OF_APPROVAL and (agree or (waits and way_out)) else ""
+
+
+def _one_time_code(page: Page) -> str:
     if not _takes_code(page):
         return ""
     # A bare "Enter code" also heads a page for vouchers, and "Security code" one for cards.
-    unrelated = "other" in page.fields or page.cue("wall.other_code")
-    if unrelated:
-        return page.cue("wall.resend") or page.cue("wall.code_sent")
-    hinted = page.cue("wall.code_hint") if set(page.fields) <= {"code", "unknown"} and page.fields else ""
-    return page.cue("wall.code") or page.cue("wall.code_sent") or page.cue("wall.resend") or hinted
-
-
-def _login(page: _Page) -> str:
-    named = page.cue("wall.sign_in") or page.cue("wall.sign_up")
-    has_form = "password" in page.fields and "identity" in page.fields
-    if page.cue("wall.not_login") and not (has_form and page.button("wall.sign_in")):
-        return ""
+    if "other" in page.fields or page.cue("wall.other_code"):
+        sent = page.cue("wall.code_sent") or page.cue("wall.code", "concept.channel")
+        return page.cue("wall.resend") or sent or page.cue("wall.one_time")
+    if cue := page.cue("wall.code") or page.cue("wall.code_sent") or page.cue("wall.resend"):
+        return cue
+    if page.has_code_shape and not page.is_content:
+        return next(filter(None, page.prompts), "a row of boxes")
     if "password" in page.fields:
-        asked = page.cue("field.password") if has_form or page.button("button.confirm") else ""
-        return named or page.cue("wall.forgot") or page.cue("wall.must_sign_in") or asked
-    if page.is_reading:
+        return page.cue("concept.code", "concept.channel") if len(page.fields) == 1 else ""
+    if not set(page.fields) <= {"code", "unknown"} or page.fields.count("unknown") > 1:
+        return ""
+    delivered = page.mentions("channel") or page.shows(_CONTACT)
+    checked = page.mentions("verify") or page.shows(_COUNTDOWN)
+    # A code for anything else has a name, such as "Zone code".
+    coded = [claim for claim in page.claims if phrases.find("concept.code", claim)]
+    is_bare = page.fields == ["code"] and len(coded) > 1 and any(phrases.length(claim) == 1 for claim in coded)
+    if (delivered or checked or is_bare) and (cue := page.mentions("code")):
+        return cue
+    if page.fields and (cue := page.cue("wall.code_hint") or (delivered and checked)):
+        return cue
+    if page.fields:
+        asked = page.shows(_CONTACT) or any(map(page.mentions, ("enter", "fallback", "approve")))
+        return page.mentions("channel") if asked else ""
+    return page.mentions("channel") if checked and (page.shows(_CONTACT) or page.mentions("enter")) else ""
+
+
+def _login(page: Page) -> str:
+    named = page.cue("wall.sign_in") or page.cue("wall.sign_up")
+    if page.masked_count or "password" in page.fields:
+        return _password_form(page, named)
+    if page.is_reading or page.is_settled:
         return ""
     # Without a password field, it is a wall only if the page offers little else.
     ways = [label for label in page.buttons if _is_way_in(label)]
     others = [label for label in page.buttons if label not in ways and not _is_small_print(label)]
     content = len(others) + page.row_count + page.fields.count("search")
+    demanded = page.cue("wall.must_sign_in") or page.cue("wall.sign_in", "concept.required")
+    if page.cue("wall.not_login") and not (demanded and ways):
+        return ""
     if "identity" in page.fields and "other" not in page.fields and content <= len(ways) + _FORM_EXTRAS:
-        return named or page.button("wall.provider") or page.cue("wall.code")
+        greeted = page.mentions("joining") if page.fields == ["identity"] and page.button("button.confirm") else ""
+        return named or page.button("wall.provider") or page.cue("wall.code") or demanded or greeted
     title = next(iter(page.prompts), "")
     is_titled = title not in page.buttons and says("wall.sign_in", title) and page.row_count <= len(ways)
     if is_titled and (ways or "unknown" in page.fields) and len(others) <= len(ways) + _FORM_EXTRAS:
         return title
-    if not ways or content > len(ways):
+    if page.is_notice and content <= len(ways) + 1 and (cue := page.cue("concept.session", "concept.ended")):
+        return cue
+    if not ways:
+        ordered = page.cue("wall.must_sign_in", "wall.sign_in", "concept.required")
+        return ordered if page.is_notice and content <= 1 and ordered not in page.buttons else ""
+    if content > len(ways):
         return ""
-    if cue := page.cue("wall.must_sign_in") or page.button("wall.provider"):
+    if cue := demanded or page.button("wall.provider") or page.mentions("required"):
         return cue
     # A link in a header has the page's content after it.
     last = next((text for text in reversed(page.prompts) if not _is_small_print(text)), "")
     return ways[0] if last in ways and content < len(ways) else ""
+
+
+def _password_form(page: Page, named: str) -> str:
+    """A password is a login unless the page is about another secret, such as a new one or a network's."""
+    forgot = page.cue("wall.forgot")
+    signs_in = "identity" in page.fields and (page.button("wall.sign_in") or page.button("wall.sign_up"))
+    # "Reset password" may be only a link under the form.
+    other = page.cue("wall.not_login")
+    if other and not signs_in and not (other in page.buttons and page.button("wall.sign_in")):
+        return ""
+    if not named and (page.masked_count > 1 or "other" in page.fields or page.cue("wall.other_code")):
+        return ""
+    return named or forgot or page.cue("field.password") or next(filter(None, page.prompts), "Password")
 
 
 def _is_way_in(label: str) -> bool:
@@ -216,18 +278,11 @@ def _is_way_in(label: str) -> bool:
 
 
 def _is_small_print(label: str) -> bool:
-    names = (
-        "button.aside",
-        "button.close",
-        "button.later",
-        "button.decline",
-        "button.confirm",
-        "wall.forgot",
-    )
-    return any(says(name, label) for name in names)
+    kinds = ("aside", "close", "later", "decline", "confirm")
+    return says("wall.forgot", label) or any(says(f"button.{kind}", label) for kind in kinds)
 
 
-def _methods(page: _Page) -> tuple[str, ...]:
+def _methods(page: Page) -> tuple[str, ...]:
     ways = [label for label in page.buttons if _is_way_in(label)]
     # "Sign in to your Google Account" is Google's own form, not a way around one.
     offers = [phrases.plain(label) for label in page.buttons if says("wall.provider", label)]

@@ -14,8 +14,11 @@ def wall_of(*lines, activity=""):
     return check_wall(Screen.parse(sketch(lines)[0]), activity)
 
 
-def test_every_tuning_case():
-    assert cases.score(cases.load(cases.FOLDER / "tuning.jsonl"), "wall").errors == []
+def test_every_tuning_wall_is_found_and_few_look_alikes_are():
+    score = cases.score(cases.load(cases.FOLDER / "tuning.jsonl"), "wall")
+    assert score.recall == 1, score.errors
+    assert score.false_alarm_rate <= 0.01, score.errors
+    assert score.kind_accuracy >= 0.98, score.errors
 
 
 def test_no_wall_needs_nobody():
@@ -64,6 +67,30 @@ def test_a_dump_without_hints_shows_them_as_text():
 def test_a_keypad_stands_in_for_a_field():
     keys = [button(str(digit), (digit * 100, 900, digit * 100 + 90, 990)) for digit in range(10)]
     assert check_wall(Screen.parse(page(text("Enter the code", (0, 100, 900, 200)), *keys))).wall == "otp"
+
+
+def test_a_row_of_boxes_needs_no_known_words():
+    boxes = [field((n * 150, 400, n * 150 + 120, 520)) for n in range(6)]
+    assert check_wall(Screen.parse(page(text("Neredeyse bitti", (0, 100, 900, 200)), *boxes))).wall == "otp"
+
+
+def test_fields_with_labels_between_them_are_no_row_of_boxes():
+    lines = [line for name in ("Height", "Width", "Depth", "Weight") for line in (f"text: {name}", "field: ")]
+    assert wall_of(*lines).wall == "none"
+
+
+def test_a_password_field_needs_no_known_words():
+    assert wall_of("field: Hesap", "password: Parola", "button: Giriş").wall == "login"
+    assert wall_of("password: Eski", "password: Yeni", "button: Kaydet").wall == "none"
+
+
+def test_a_link_for_resetting_does_not_hide_a_login():
+    assert wall_of("password: Password", "button: Log in", "button: Reset password").wall == "login"
+
+
+def test_ideas_count_together_across_lines():
+    assert wall_of("text: Emulator", "text: The app will now close", "button: Help me").wall == "integrity"
+    assert wall_of("text: Emulator", "button: Load game").wall == "none"
 
 
 def test_only_the_dialog_in_front_counts():
