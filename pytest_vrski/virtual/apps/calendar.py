@@ -171,14 +171,24 @@ def home(ui: Ui[Any]) -> View:
     span = " – ".join(dict.fromkeys(map(kit.short_date, (days[0], days[-1]))))
     paging = kit.Row(turn(-1), Text(span, id="date_range", width=FILL, align=kit.CENTER), turn(1))
     entries = [(day, event) for event in _events(ui) for day in event.days_among(days)]
+    body = [_agenda(ui, entries, "Nothing planned")]
+    if layout == "Month":
+        body = _with_month(ui, kit.MonthGrid(chosen, chosen, show), *body)
     return Page(
         ui,
         toolbar,
         layout != "Schedule" and paging,
-        layout == "Month" and kit.MonthGrid(chosen, chosen, show),
-        _agenda(ui, entries, "Nothing planned"),
+        *body,
         fab=kit.Fab("add", "Create new event", ui.to(edit, None, chosen), id="floating_action_button"),
     )
+
+
+def _with_month(ui: Ui[Any], month: View, agenda: View) -> list[View]:
+    """In landscape a month is higher than the page, so it scrolls beside its agenda."""
+    if ui.system.display.rotation % 2 == 0:
+        return [month, agenda]
+    halves = kit.Scroll(month, id="month", width=FILL), kit.Stack(agenda, width=FILL, height=FILL)
+    return [kit.Row(*halves, height=FILL)]
 
 
 def drawer(ui: Ui[Any], behind: Ui[Any]) -> View:

@@ -2,12 +2,12 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 
-from PIL import Image, ImageColor, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw
 
 from pytest_vrski.virtual.display import Display
 from pytest_vrski.virtual.render import icons
+from pytest_vrski.virtual.render.lettering import lettering
 from pytest_vrski.virtual.render.text import LINE_HEIGHT, width_of
 from pytest_vrski.virtual.render.window import Node, Window
 
@@ -91,17 +91,5 @@ class _Canvas:
         for line in node.box.lines:
             if line and -pitch < y < tile.height:
                 start = x + max(w - width_of(line, size), 0) * across
-                tile.paste(ink, (int(start), int(y)), _lettering(line, int(size)))
+                tile.paste(ink, (int(start), int(y)), lettering(line, size))
             y += pitch
-
-
-@lru_cache(maxsize=32)
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(max(size, 1))
-
-
-@lru_cache(maxsize=256)
-def _lettering(line: str, size: int) -> Image.Image:
-    mask = Image.new("1", (int(width_of(line, size)) + size, int(size * LINE_HEIGHT) + 1))
-    ImageDraw.Draw(mask).text((0, size * 0.05), line, fill=1, font=_font(size))
-    return mask

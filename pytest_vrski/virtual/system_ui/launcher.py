@@ -71,7 +71,9 @@ def all_apps(ui: Ui[Any], searching: bool) -> View:
 
 
 def recents(ui: Ui[Any]) -> View:
-    tasks, height = ui.system.tasks, ui.system.display.dp[1] * 0.55
+    tasks, room = ui.system.tasks, ui.system.display.dp[1]
+    # In landscape the cards give way, to keep the button in sight.
+    height = min(room * 0.55, room - 200)
     running = tasks.recent()
 
     def clear_all() -> None:
