@@ -20,6 +20,11 @@ Decorated = TypeVar("Decorated", bound=PageFunction)
 RowsFactory = Callable[[Seed], Iterable[Mapping[str, Any]]]
 Watcher = Callable[["System", Record], object]
 
+#: The intent that shares something, and its extras.
+SEND = "android.intent.action.SEND"
+SUBJECT = "android.intent.extra.SUBJECT"
+TEXT = "android.intent.extra.TEXT"
+
 
 class App(Generic[Data]):
     """Holds no state, so one serves any number of phones."""
@@ -65,6 +70,11 @@ class App(Generic[Data]):
 
     def __repr__(self) -> str:
         return f"<App {self.package}>"
+
+    @property
+    def name(self) -> str:
+        """What the system calls it. An app with no icon has no label."""
+        return self.label or self.package
 
     def home(self, activity: str = ".MainActivity") -> Callable[[Decorated], Decorated]:
         """Marks the page behind the app's icon."""
@@ -119,6 +129,9 @@ class App(Generic[Data]):
             return watcher
 
         return register
+
+    def page_for(self, action: str, extras: Mapping[str, object]) -> PageFunction | None:
+        return self.intents.get(f"{action} {extras.get('type')}") or self.intents.get(action)
 
     def full_name(self, activity: str) -> str:
         return self.package + activity if activity.startswith(".") else activity

@@ -79,7 +79,8 @@ class Mishaps:
             self._transition = _Transition(before, now + seconds * 0.7, now + seconds)
         if self._happens(chaos.not_responding):
             self._system.hang(page.app)
-        elif self._happens(chaos.popups):
+        # Only an app with an icon asks for ratings and announces its news.
+        elif page.app.label and self._happens(chaos.popups):
             title, message, ok, cancel = (part.format(page.app.label) for part in self._random.choice(_NAGS))
             alert(page, title, message, ok=ok, cancel=cancel)
 

@@ -23,6 +23,7 @@ class Packages:
         self.known = {app.package: app for app in apps}
         self.installed = {package: app for package, app in self.known.items() if app.installed}
         self._permissions: dict[str, list[str]] = {}
+        self._versions: dict[str, int] = {}
         # Made on first use, so that a reset costs the same however many apps there are.
         self._data: dict[str, object] = {}
         self._tables: dict[str, Table] = {}
@@ -40,6 +41,16 @@ class Packages:
     def install(self, app: App[Any]) -> None:
         self.installed[app.package] = self.known.setdefault(app.package, app)
 
+    def update(self, package: str) -> None:
+        self._versions[package] = self.version(package) + 1
+
+    def version(self, package: str) -> int:
+        return self._versions.get(package, 1)
+
+    def remove(self, package: str) -> None:
+        del self.installed[package]
+        self._versions.pop(package, None)
+
     def forget(self, package: str) -> None:
         """Clears an app. Shared tables stay, as they belong to a provider of their own on Android."""
         self._data.pop(package, None)
@@ -49,6 +60,10 @@ class Packages:
         if app.package not in self._data:
             self._data[app.package] = app.data(Seed(self._seed, app.package)) if app.data else {}
         return self._data[app.package]
+
+    def made(self) -> tuple[dict[str, object], dict[str, Table]]:
+        """The data by package and the tables by URI that exist so far. All else is still as the seed has it."""
+        return dict(self._data), dict(self._tables)
 
     def permissions(self, package: str) -> list[str]:
         return self._permissions.setdefault(package, [])

@@ -18,6 +18,7 @@ from pytest_vrski.virtual.scene import Scene, painted
 from pytest_vrski.virtual.shell import VirtualShell
 from pytest_vrski.virtual.snapshot import Snapshot
 from pytest_vrski.virtual.system import MODEL, SDK, System
+from pytest_vrski.virtual.system_ui import launcher
 
 _MOST_TAPS = 10
 
@@ -166,8 +167,7 @@ class VirtualPhone:
         page = tasks.top
         if page is not scene.ui:
             mishaps.end_transition()
-        # The launcher has no label, and is spared.
-        if page.kind == "page" and page.app.label and page not in already_open:
+        if page.kind == "page" and page.app is not launcher.app and page not in already_open:
             mishaps.befall(page, scene)
 
     def _apply(self, action: Action, scene: Scene) -> None:

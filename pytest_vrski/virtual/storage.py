@@ -96,6 +96,10 @@ class Files:
         for folder in _FOLDERS:
             self.make_folder(folder)
 
+    def contents(self) -> dict[str, bytes | None]:
+        """Every path, with None for a folder."""
+        return dict(self._entries)
+
     def exists(self, path: str) -> bool:
         return _normal(path) in self._entries
 

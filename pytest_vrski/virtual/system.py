@@ -2,17 +2,18 @@
 
 import zlib
 from bisect import insort
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from pytest_vrski.errors import DeviceError
-from pytest_vrski.virtual.app import App, PageFunction
+from pytest_vrski.virtual.app import SEND, TEXT, App, PageFunction
 from pytest_vrski.virtual.display import ACCENTS, DISPLAYS, Display, theme
 from pytest_vrski.virtual.packages import Packages, permission_name
 from pytest_vrski.virtual.seed import Seed
 from pytest_vrski.virtual.storage import Files, Log, Record, SettingsStore
 from pytest_vrski.virtual.system_ui import dialogs, launcher, shade
+from pytest_vrski.virtual.system_ui.chooser import chooser
 from pytest_vrski.virtual.tasks import Tasks
 from pytest_vrski.virtual.ui import Ui
 from pytest_vrski.virtual.view import Handler
@@ -112,6 +113,17 @@ class System:
         self.notifications.insert(0, Notification(app, title, text, page, args))
         del self.notifications[_MOST_NOTIFICATIONS:]
 
+    def start(
+        self, action: str, extras: Mapping[str, object], caller: Ui[Any] | None = None, package: str = ""
+    ) -> None:
+        """Delivers an intent. One that shares, and names no app, asks the user for one."""
+        if action != SEND or package or not (TEXT in extras or self.tasks.share_targets(extras, caller)):
+            self.tasks.start(action, extras, caller, package)
+        elif caller:
+            caller.popup(chooser, extras, caller, kind="sheet")
+        else:
+            self.tasks.overlay(dialogs.android, chooser, extras, None, kind="sheet")
+
     def open_shade(self) -> None:
         self.tasks.overlay(shade.app, shade.shade, kind="shade")
 
@@ -144,7 +156,7 @@ class System:
         if not self.packages.get(package).removable:
             raise DeviceError(f"The package {package} is part of the system, and cannot be uninstalled.")
         self.clear(package)
-        del self.packages.installed[package]
+        self.packages.remove(package)
 
     def crash(self, app: App[Any], exception: str) -> None:
         for line in (

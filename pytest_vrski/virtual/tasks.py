@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from pytest_vrski.errors import DeviceError
-from pytest_vrski.virtual.app import App, PageFunction
+from pytest_vrski.virtual.app import SEND, App, PageFunction
 from pytest_vrski.virtual.ui import Kind, Ui
 
 if TYPE_CHECKING:
@@ -62,13 +62,20 @@ class Tasks:
         _, app, page = max(takers, key=lambda taker: taker[0])
         self._push(app, page, (url,), caller, extras)
 
-    def start(self, action: str, extras: Mapping[str, object], caller: Ui[Any] | None = None) -> None:
+    def start(
+        self, action: str, extras: Mapping[str, object], caller: Ui[Any] | None = None, package: str = ""
+    ) -> None:
+        apps = [app for app in self._system.packages.installed.values() if package in ("", app.package)]
         for intent in (f"{action} {extras.get('type')}", action):
-            for app in self._system.packages.installed.values():
+            for app in apps:
                 if intent in app.intents:
                     self._push(app, app.intents[intent], (), caller, extras)
                     return
         raise DeviceError(f"No installed app takes the intent {action}.")
+
+    def share_targets(self, extras: Mapping[str, object], caller: Ui[Any] | None) -> list[App[Any]]:
+        others = (app for app in self._system.packages.installed.values() if not caller or app is not caller.app)
+        return [app for app in others if app.page_for(SEND, extras)]
 
     def overlay(self, app: App[Any], page: PageFunction, *args: object, kind: Kind = "dialog") -> None:
         if not any(ui.page is page and ui.args == args for ui in self.overlays):

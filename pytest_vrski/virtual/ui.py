@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, cast
 
 from pytest_vrski.errors import DeviceError
-from pytest_vrski.virtual.app import App, Data, PageFunction
+from pytest_vrski.virtual.app import SEND, SUBJECT, TEXT, App, Data, PageFunction
 from pytest_vrski.virtual.view import Handler, View, nothing
 
 if TYPE_CHECKING:
@@ -142,7 +142,11 @@ class Ui(Generic[Data]):
 
     def start(self, action: str, **extras: object) -> None:
         """Opens the page that takes an intent. For a result, pass a function as an extra."""
-        self._hand_over(partial(self.system.tasks.start, action, extras, self))
+        self._hand_over(partial(self.system.start, action, extras, self))
+
+    def share(self, subject: str, text: str) -> None:
+        """Offers the text to the clipboard and to every other app that takes it."""
+        self.start(SEND, **{"type": "text/plain", SUBJECT: subject, TEXT: text})
 
     def _hand_over(self, start: Handler) -> None:
         try:

@@ -1,10 +1,12 @@
 """Uses a phone through the `Device` protocol alone, with no waiting and no retries."""
 
+from itertools import dropwhile
 from random import Random
 
 from pytest_vrski.device import actions, queries
 from pytest_vrski.screen import Screen
 from pytest_vrski.virtual import VirtualPhone
+from pytest_vrski.virtual.apps import bank, food, google_sign_in
 from tests.virtual import errands
 
 SETTINGS = "com.android.settings"
@@ -63,17 +65,45 @@ class Hand:
         return self.phone.act(actions.Shell(command)).text
 
 
+def _secret(phone, field):
+    """What no monkey could guess, for the fields that stand between it and the rest of an app."""
+    match phone.system.tasks.top.app.package, field:
+        case bank.app.package, "username" | "password":
+            return getattr(phone.data(bank.app.package), field)
+        case bank.app.package, "otp":
+            return phone.data(bank.app.package).code
+        case food.app.package, "captcha_answer":
+            return phone.data(food.app.package).captcha.answer
+        case google_sign_in.app.package, "identifierId":
+            return "sam@example.org"
+        case google_sign_in.app.package, "password":
+            return google_sign_in.PASSWORD
+    return None
+
+
+def _unlocking(phone):
+    """The actions that fill in and send a form of secrets, from the focused field on."""
+    top = phone.system.tasks.top
+    secrets = [_secret(phone, field) for field in dropwhile(lambda field: field != top.focused, top.inputs)]
+    return [action for secret in secrets if secret for action in (actions.Type(secret), actions.Key("enter"))]
+
+
 def monkey(phone, steps, seed):
     """Yields the screen after each of some random actions. Most taps are aimed, to get deep into apps."""
     random = Random(seed)
     packages = [app.package for app in phone.system.packages.launchable()]
     keys = ["back"] * 6 + ["home", "recent", "enter", "enter", "delete", "tab", "notification", "a", "power"]
-    texts = ["", "7", "wi", "long enough", 'Zoë 😀 <&>"\n\x00\ud800', "x" * 300]
+    texts = ["", "7", "a", "wi", "5550190", "a@example.org", "long enough", 'Zoë 😀 <&>"\n\x00\ud800', "x" * 300]
     screen = Screen.parse(phone.dump(), size=phone.info.size)
+    planned = []
     for _ in range(steps):
         x, y, to_x, to_y = (random.randrange(-20, side + 20) for side in screen.display[2:] * 2)
         roll, controls = random.random(), [element for element in screen.elements if element.touchable]
-        if screen.focused_field and random.random() < 0.3:
+        if not planned and screen.focused_field and random.random() < 0.7:
+            planned = _unlocking(phone)
+        if planned:
+            action = planned.pop(0)
+        elif screen.focused_field and random.random() < 0.3:
             action = actions.Type(random.choice(texts), append=random.random() < 0.3)
         elif roll < 0.55 and controls:
             action = actions.Touch(*random.choice(controls).bounds.center, random.choice([0] * 9 + [800]))

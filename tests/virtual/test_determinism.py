@@ -31,7 +31,7 @@ def test_a_monkey_always_leaves_a_readable_screen(seed, chaos):
 
 def test_another_process_gives_the_same_bytes():
     code = "from tests.virtual.test_determinism import *; print(digest(Hand(5, 0.5).phone))"
-    root, env = Path(__file__).parents[2], os.environ | {"PYTHONHASHSEED": "123"}
+    root, env = Path(__file__).parents[2], os.environ | {"PYTHONHASHSEED": "123", "TZ": "Asia/Kathmandu"}
     other = subprocess.check_output([sys.executable, "-c", code], cwd=root, env=env, text=True)
     assert other.strip() == digest(Hand(5, 0.5).phone)
 
@@ -120,3 +120,11 @@ def test_a_lost_tap_does_nothing():
     hand = Hand(chaos=Chaos(lost_taps=1))
     hand.tap("Settings")
     assert hand.app == LAUNCHER
+
+
+def test_chaos_reaches_an_app_with_no_icon():
+    hand = Hand(chaos=Chaos(slow_loads=1, not_responding=1))
+    hand.launch("com.google.android.gms")
+    assert hand.sees("com.google.android.gms isn't responding")
+    hand.tap("Wait")
+    assert [element.role for element in hand.screen.elements] == ["progress"]

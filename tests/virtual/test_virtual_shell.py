@@ -1,8 +1,10 @@
+import adbutils
 import pytest
 
 from pytest_vrski.device import actions, queries
 from pytest_vrski.errors import DeviceError
 from pytest_vrski.virtual import make_apk
+from pytest_vrski.wire import AdbServer
 from tests.virtual.errands import PACKAGE, PEOPLE
 
 QUERY = f"content query --uri {PEOPLE}"
@@ -25,6 +27,9 @@ QUERY = f"content query --uri {PEOPLE}"
         ("mkdir /sdcard/a/b", "mkdir: '/sdcard/a/b': No such file or directory\n", 1),
         ("rm /sdcard/Download", "rm: /sdcard/Download: Is a directory\n", 1),
         ("rm -f /nope; cat /nope", "cat: /nope: No such file or directory\n", 1),
+        ("touch /sdcard/a; stat -c '%f %s %F' /sdcard/a /sdcard", "81b0 0 regular file\n41f9 4096 directory\n", 0),
+        ("touch /a/b /a/.c; stat -c %n /a/*; stat -L -c %n /a/.*", "/a/b\n/a/.c\n", 0),
+        ("stat -c %n /sdcard/no/*", "stat: '/sdcard/no/*': No such file or directory\n", 1),
         (QUERY, "Row: 0 _id=1, name=Ada, age=36\nRow: 1 _id=2, name=O'Neil, age=9\n", 0),
         (f"{QUERY} --projection name --sort age", "Row: 0 name=O'Neil\nRow: 1 name=Ada\n", 0),
         (f"{QUERY} --projection _id --where \"name='O''Neil' AND age<10\"", "Row: 0 _id=2\n", 0),
@@ -63,3 +68,14 @@ def test_files_are_shared_by_push_pull_and_the_shell(hand):
         hand.phone.query(queries.Pull("/data/local/tmp/new/a.apk"))
     hand.shell("uiautomator dump")
     assert hand.phone.query(queries.Pull("/sdcard/window_dump.xml")).output == hand.phone.dump()
+
+
+def test_adb_pushes_into_a_folder_and_pulls_it(hand, tmp_path):
+    hand.shell("mkdir -p '/sdcard/my trip/days'; touch '/sdcard/my trip/days/.one'")
+    (tmp_path / "plan.txt").write_text("Go north")
+    with AdbServer(hand.phone) as server:
+        sync = adbutils.AdbClient("127.0.0.1", server.port).device(server.serial).sync
+        sync.push(tmp_path / "plan.txt", "/sdcard/my trip")
+        sync.pull("/sdcard/my trip", tmp_path / "copy")
+    assert (tmp_path / "copy/plan.txt").read_text() == "Go north"
+    assert (tmp_path / "copy/days/.one").read_text() == ""

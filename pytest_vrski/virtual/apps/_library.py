@@ -1,4 +1,4 @@
-"""What the apps that hold a library of things have in common: searching it, lists of it, and sharing from it."""
+"""What the apps that hold a library of things have in common: searching it, and lists of it."""
 
 import re
 from collections.abc import Callable, Collection, Iterable
@@ -7,13 +7,10 @@ from typing import Any, TypeVar
 
 from pytest_vrski.virtual import kit
 from pytest_vrski.virtual.app import PageFunction
-from pytest_vrski.virtual.kit import CENTER, FILL, App, Child, IconButton, Nest, Text, Ui, View
+from pytest_vrski.virtual.kit import CENTER, FILL, Child, IconButton, Nest, Text, Ui, View
 
 T = TypeVar("T")
 
-SEND = "android.intent.action.SEND"
-SUBJECT = "android.intent.extra.SUBJECT"
-TEXT = "android.intent.extra.TEXT"
 DOWNLOADS = "/sdcard/Download"
 
 
@@ -43,10 +40,6 @@ def discard(items: list[T], item: T) -> None:
     items[:] = [other for other in items if other is not item]
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def Avatar(name: str, side: float = 40) -> View:
     """The initial is only drawn, as it is part of a picture."""
     initial = name[:1].upper()
@@ -59,8 +52,7 @@ def Empty(words: str) -> View:
 
 
 def Listing(items: list[T], row: Callable[[T], View], empty: str, list_id: str) -> View:
-    listing = kit.Listing(items, row, empty)
-    listing.id = list_id if items else listing.id
+    listing = kit.Listing(items, row, empty, id=list_id)
     return Nest("FrameLayout#list_container android.view.ViewGroup#swipe_refresh", listing)
 
 
@@ -132,7 +124,7 @@ def save_to(ui: Ui[Any], lists: dict[str, list[str]], noun: str, member: str) ->
 def ListRows(ui: Ui[Any], lists: dict[str, list[str]], noun: str, member_noun: str, page: PageFunction) -> list[View]:
     """A row for each list, which opens `page(ui, name)`, and one that makes a new list."""
     rows = [
-        kit.Item(name, counted(len(members), member_noun), ui.to(page, name), icon="folder")
+        kit.Item(name, kit.counted(len(members), member_noun), ui.to(page, name), icon="folder")
         for name, members in lists.items()
     ]
     return [*rows, kit.Item(f"New {noun}", "", partial(new_list, ui, lists, noun), icon="add")]
@@ -158,20 +150,3 @@ def ListPage(
     }
     listing = Listing(members, removable, "Nothing here yet", "list_items")
     return kit.Page(ui, name, listing, menu=None if name in fixed else menu)
-
-
-def share(ui: Ui[Any], subject: str, text: str) -> None:
-    """Offers every other app that takes text. `ui.start` would only ever open the first of them."""
-
-    def send(target: App[Any], page: PageFunction) -> None:
-        ui.stack.append(Ui(ui.system, target, ui.stack, page, extras={SUBJECT: subject, TEXT: text}))
-
-    def copy() -> None:
-        ui.system.clipboard = text
-        ui.toast("Copied")
-
-    entries: dict[str, kit.Handler] = {"Copy": copy}
-    for app in ui.system.packages.installed.values():
-        if app is not ui.app and (page := app.intents.get(f"{SEND} text/plain") or app.intents.get(SEND)):
-            entries[app.label] = partial(send, app, page)
-    kit.show_menu(ui, entries, "sheet")

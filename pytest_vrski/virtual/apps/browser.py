@@ -42,7 +42,7 @@ def _load(data: Data, url: str) -> WebPage | None:
     for address, page in data.web.items():
         if library.matches(query, address, page.title, *(line for line in page.body if isinstance(line, str))):
             hits += [Link(page.title, address), address]
-    return WebPage(f"{query} - Search", [library.counted(len(hits) // 2, "result"), *hits])
+    return WebPage(f"{query} - Search", [kit.counted(len(hits) // 2, "result"), *hits])
 
 
 def _title(data: Data, url: str) -> str:
@@ -112,7 +112,7 @@ def home(ui: BrowserUi) -> View:
         elif tab.url:
             entries["Bookmark"] = bookmark
         if tab.url:
-            entries["Share"] = partial(library.share, ui, _title(data, tab.url), f"https://{tab.url}")
+            entries["Share"] = partial(ui.share, _title(data, tab.url), f"https://{tab.url}")
         kit.show_menu(ui, entries)
 
     edit = ui.to(omnibox, go)
@@ -247,7 +247,7 @@ def switcher(ui: BrowserUi, switch: Callable[[Tab], object]) -> View:
     add = IconButton("add", "New tab", ui.closing(switch, Tab()), id="new_tab_button")
     grid = kit.Scroll(kit.Grid(2, map(card, tabs), gap=12, pad=(12, 8, 12, 8)), id="tab_list_recycler_view")
     menu = {"Close all tabs": partial(kit.confirm, ui, "Close all tabs?", partial(close, *tabs), ok="Close all")}
-    return kit.Page(ui, library.counted(len(tabs), "tab"), grid, actions=[add], menu=menu)
+    return kit.Page(ui, kit.counted(len(tabs), "tab"), grid, actions=[add], menu=menu)
 
 
 def history(ui: BrowserUi, go: Go) -> View:

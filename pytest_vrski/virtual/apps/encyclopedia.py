@@ -165,7 +165,7 @@ def article(ui: WikiUi, shown: Article) -> View:
     url = _SITE + quote(shown.title.replace(" ", "_"))
     actions: dict[str, tuple[str, kit.Handler]] = {
         "Saved" if saved else "Save": ("star", partial(library.save_to, ui, data.lists, "list", shown.title)),
-        "Share": ("share", partial(library.share, ui, shown.title, url)),
+        "Share": ("share", partial(ui.share, shown.title, url)),
         "Text size": ("sun", choose_size),
         "Contents": ("menu", partial(kit.show_menu, ui, {name: partial(jump, name) for name in parts}, "drawer")),
     }

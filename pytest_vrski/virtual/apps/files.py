@@ -147,7 +147,7 @@ def destination(ui: FilesUi, verb: str, paths: list[str]) -> View:
             if ui.files.exists(path) and not stays:
                 _copy(ui, path, _free_path(ui.files, folder, basename(path)), keep=verb == "Copy")
         ui.close()
-        ui.toast(f"{'Moved' if verb == 'Move' else 'Copied'} {_count(len(present))}")
+        ui.toast(f"{'Moved' if verb == 'Move' else 'Copied'} {kit.counted(len(present), 'item')}")
 
     add = IconButton("add", "New folder", partial(_new_folder, ui, folder), id="option_menu_create_dir")
     cancel = Button("Cancel", ui.close, flat=True, id="android:id/button2")
@@ -202,7 +202,7 @@ def _SelectionBar(ui: FilesUi, chosen: list[str], paths: list[str]) -> View:
         "Copy to…": partial(leave_for, destination, "Copy", chosen),
         "Move to…": partial(leave_for, destination, "Move", chosen),
     }
-    what = _count(len(chosen))
+    what = kit.counted(len(chosen), "item")
     if len(chosen) == 1:
         folder, name = split(chosen[0])
         what = f"“{name}”"
@@ -333,7 +333,7 @@ def _size(ui: FilesUi, path: str) -> int:
 
 def _amount(ui: FilesUi, path: str) -> str:
     if ui.files.is_folder(path):
-        return _count(len(ui.files.names(path)))
+        return kit.counted(len(ui.files.names(path)), "item")
     size = _size(ui, path)
     return f"{size} B" if size < 1000 else f"{size / 1e3:.1f} kB" if size < 1e6 else f"{size / 1e6:.1f} MB"
 
@@ -341,7 +341,3 @@ def _amount(ui: FilesUi, path: str) -> str:
 def _day(ui: FilesUi, path: str) -> str:
     day = ui.data.modified.get(path, ui.now)
     return f"{kit.MONTHS[day.month - 1][:3]} {day.day}" + (f", {day.year}" if day.year != ui.now.year else "")
-
-
-def _count(items: int) -> str:
-    return f"{items} item{'s' * (items != 1)}"

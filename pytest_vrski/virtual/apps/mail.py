@@ -234,15 +234,15 @@ def _check_addresses(text: str) -> str:
 
 
 @app.link("mailto:")
-@app.intent(library.SEND)
+@app.intent(kit.SEND)
 @app.activity(".ComposeActivityGmailExternal")
 def compose_for_another_app(ui: MailUi, url: str = "") -> View:
     to, _, query = url.removeprefix("mailto:").partition("?")
     given, draft = dict(parse_qsl(query.replace("+", "%2B"))), _blank(ui)
-    draft.to = _addresses(unquote(to) or ui.extras.get("android.intent.extra.EMAIL", ""))
+    draft.to = _addresses(unquote(to) or kit.text_in(ui.extras, "android.intent.extra.EMAIL"))
     draft.cc = _addresses(given.get("cc", ""))
-    draft.subject = given.get("subject") or ui.extras.get(library.SUBJECT, "")
-    draft.body = (given.get("body") or ui.extras.get(library.TEXT, "")) + draft.body
+    draft.subject = given.get("subject") or kit.text_in(ui.extras, kit.SUBJECT)
+    draft.body = (given.get("body") or kit.text_in(ui.extras, kit.TEXT)) + draft.body
     return compose(ui, ui.state.setdefault("draft", draft))
 
 

@@ -85,7 +85,7 @@ def _contributions(ui: MapsUi) -> View:
 
 
 def _verdict(review: Review) -> str:
-    return f"{library.counted(review.stars, 'star')}. {review.text}".strip()
+    return f"{kit.counted(review.stars, 'star')}. {review.text}".strip()
 
 
 def _found(ui: MapsUi, query: str) -> list[Place]:
@@ -190,7 +190,7 @@ def details(ui: MapsUi, name: str) -> View:
         ),
         Chip("Call", call),
         Chip("Saved" if lists else "Save", partial(library.save_to, ui, data.lists, "list", name)),
-        Chip("Share", partial(library.share, ui, name, f"{name}, {place.address} {_SITE}?q={quote_plus(name)}")),
+        Chip("Share", partial(ui.share, name, f"{name}, {place.address} {_SITE}?q={quote_plus(name)}")),
         pad=(20, 8, 20, 8),
     )
     label = partial(kit.prompt, ui, "Add label", set_label, hint="Label", ok="Save", check=kit.required())
@@ -230,7 +230,7 @@ def write_review(ui: MapsUi, name: str) -> View:
         ui.close()
 
     def star(count: int) -> View:
-        button = kit.IconButton("star", library.counted(count, "star"), ui.set("stars", count), selected=count == stars)
+        button = kit.IconButton("star", kit.counted(count, "star"), ui.set("stars", count), selected=count == stars)
         button.color, button.fill, button.radius = *(("accent", "tonal") if count <= stars else ("faint", "")), 24
         return button
 

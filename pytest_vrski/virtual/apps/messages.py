@@ -220,10 +220,10 @@ def _mark_read(ui: MessagesUi, address: str, _draft: str = "") -> None:
     posted[:] = [each for each in posted if each.page is not conversation or book.line(str(each.args[0])) != line]
 
 
-@app.intent("android.intent.action.SEND", "text/plain")
+@app.intent(kit.SEND, "text/plain")
 def new_conversation(ui: MessagesUi, draft: str = "") -> View:
     def start(address: str) -> None:
-        ui.replace(conversation, address, draft or text_in(ui.extras, "android.intent.extra.TEXT"))
+        ui.replace(conversation, address, draft or text_in(ui.extras, kit.TEXT))
 
     def start_with_number() -> None:
         if ui.valid():

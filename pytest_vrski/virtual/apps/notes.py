@@ -141,7 +141,7 @@ def _actions(ui: NotesUi, note: Note) -> dict[str, Handler]:
         "Color": partial(kit.choose, ui, "Color", list(_COLORS), partial(setattr, note, "color"), note.color),
         "Labels": partial(ui.popup, _pick_labels, note),
         "Make a copy": copy,
-        "Send": lambda: library.share(ui, note.title, note.text),
+        "Send": lambda: ui.share(note.title, note.text),
         "Delete": partial(move, "Trash", "Note moved to Trash"),
     }
 
@@ -185,7 +185,7 @@ def _checklist(ui: NotesUi, entries: list[Entry]) -> list[View]:
 
     ticked = [row(entry) for entry in entries if entry.done]
     rows = [*(row(entry) for entry in entries if not entry.done), Field(ui, "add_item", "List item", on_enter=add)]
-    return [*rows, kit.Heading(library.counted(len(ticked), "checked item")), *ticked] if ticked else rows
+    return [*rows, kit.Heading(kit.counted(len(ticked), "checked item")), *ticked] if ticked else rows
 
 
 def _add_entry(ui: NotesUi, entries: list[Entry]) -> None:
@@ -225,7 +225,7 @@ def edit_labels(ui: NotesUi) -> View:
     return kit.Page(ui, "Edit labels", kit.Scroll(create, *map(row, ui.data.labels)))
 
 
-@app.intent(library.SEND)
+@app.intent(kit.SEND)
 @app.activity(".activities.ShareReceiverActivity")
 def receive(ui: NotesUi) -> View:
     def save() -> None:
@@ -234,6 +234,6 @@ def receive(ui: NotesUi) -> View:
             ui.toast("Note saved")
             ui.close()
 
-    title = Field(ui, "title", "Title", ui.extras.get(library.SUBJECT, ""))
-    text = Field(ui, "text", "Note", ui.extras.get(library.TEXT, ""), multiline=True, check=kit.required())
+    title = Field(ui, "title", "Title", kit.text_in(ui.extras, kit.SUBJECT))
+    text = Field(ui, "text", "Note", kit.text_in(ui.extras, kit.TEXT), multiline=True, check=kit.required())
     return kit.Page(ui, "Save to Keep", kit.Scroll(title, text), actions=[kit.Button("Save", save)])

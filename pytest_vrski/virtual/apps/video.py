@@ -58,7 +58,7 @@ def _subscriptions(ui: VideoUi) -> View:
 def _you(ui: VideoUi) -> View:
     return kit.Scroll(
         Row(library.Avatar(OWNER[1:], 64), Text(OWNER, size=22), gap=16, pad=(24, 12, 24, 12)),
-        Item("History", library.counted(len(ui.data.history), "video"), ui.to(history), icon="clock"),
+        Item("History", kit.counted(len(ui.data.history), "video"), ui.to(history), icon="clock"),
         kit.Heading("Playlists"),
         *library.ListRows(ui, ui.data.playlists, "playlist", "video", playlist),
     )
@@ -83,7 +83,7 @@ def _timestamp(seconds: float) -> str:
 
 
 def _facts(video: Video) -> str:
-    return f"{library.counted(video.views, 'view')}, {library.counted(video.days_old, 'day')} ago"
+    return f"{kit.counted(video.views, 'view')}, {kit.counted(video.days_old, 'day')} ago"
 
 
 def _row(ui: VideoUi, title: str) -> View:
@@ -124,7 +124,7 @@ def _saver(ui: VideoUi, video: Video) -> kit.Handler:
 
 
 def _sharer(ui: VideoUi, video: Video) -> kit.Handler:
-    return partial(library.share, ui, video.title, f"https://video.example.com/watch?v={quote_plus(video.title)}")
+    return partial(ui.share, video.title, f"https://video.example.com/watch?v={quote_plus(video.title)}")
 
 
 def _found(ui: VideoUi, query: str) -> list[Video]:
@@ -262,7 +262,7 @@ def watch(ui: VideoUi, video: Video) -> View:
         Text(_facts(video), id="video_details", size=13, color="muted", pad=(12, 0, 12, 0)),
         _channel_bar(ui, video.channel),
         kit.Strip(*buttons, pad=(12, 4, 12, 4)),
-        Item("Comments", library.counted(len(video.comments), "comment"), ui.to(comments, video), pad=(12, 0, 12, 0)),
+        Item("Comments", kit.counted(len(video.comments), "comment"), ui.to(comments, video), pad=(12, 0, 12, 0)),
         *(_row(ui, each.title) for each in related),
         id="watch_list",
     )

@@ -1,6 +1,6 @@
 """Everything that an app for the virtual phone is written with. Capitalised functions return a `View`."""
 
-from pytest_vrski.virtual.app import App
+from pytest_vrski.virtual.app import SEND, SUBJECT, TEXT, App
 from pytest_vrski.virtual.kit.controls import (
     Button,
     Checkbox,
@@ -41,19 +41,20 @@ from pytest_vrski.virtual.kit.groups import (
 )
 from pytest_vrski.virtual.kit.pages import BottomNav, Page, Tabs, Toolbar, current_tab
 from pytest_vrski.virtual.kit.pickers import MonthGrid, pick_date, pick_time
-from pytest_vrski.virtual.kit.popups import Dialog, alert, choose, confirm, prompt, show_menu
+from pytest_vrski.virtual.kit.popups import Dialog, Menu, alert, choose, confirm, prompt, show_menu
+from pytest_vrski.virtual.kit.words import counted
 from pytest_vrski.virtual.seed import Seed
 from pytest_vrski.virtual.storage import Record, Table, Tables, TableView, number_in, text_in
 from pytest_vrski.virtual.ui import Ui
 from pytest_vrski.virtual.view import CENTER, FILL, FIT, Handler, View, nothing
 
 __all__ = [
-    "CENTER", "FILL", "FIT", "MONTHS", "WEEKDAYS", "App", "BottomNav", "Button", "Card", "Checkbox",
-    "Child", "Chip", "Column", "Dialog", "Divider", "Fab", "Field", "Grid", "Handler", "Heading", "Icon",
-    "IconButton", "Item", "Keypad", "Listing", "Meter", "MonthGrid", "Nest", "Note", "Page", "Picture", "Radio",
-    "Record", "Row", "Rows", "Scroll", "SearchBar", "SearchField", "Seed", "Slider", "Space", "Spinner",
-    "Stack", "Strip", "Switch", "SwitchItem", "Table", "TableView", "Tables", "Tabs", "Text", "Toolbar",
-    "Ui", "View", "WebView", "alert", "choose", "clock_time", "confirm", "current_tab", "from_millis",
-    "matching", "nothing", "number_in", "pick_date", "pick_time", "prompt", "required", "short_date",
-    "show_menu", "text_in", "to_millis",
+    "CENTER", "FILL", "FIT", "MONTHS", "SEND", "SUBJECT", "TEXT", "WEEKDAYS", "App", "BottomNav", "Button", "Card",
+    "Checkbox", "Child", "Chip", "Column", "Dialog", "Divider", "Fab", "Field", "Grid", "Handler", "Heading",
+    "Icon", "IconButton", "Item", "Keypad", "Listing", "Menu", "Meter", "MonthGrid", "Nest", "Note", "Page",
+    "Picture", "Radio", "Record", "Row", "Rows", "Scroll", "SearchBar", "SearchField", "Seed", "Slider", "Space",
+    "Spinner", "Stack", "Strip", "Switch", "SwitchItem", "Table", "TableView", "Tables", "Tabs", "Text", "Toolbar",
+    "Ui", "View", "WebView", "alert", "choose", "clock_time", "confirm", "counted", "current_tab", "from_millis",
+    "matching", "nothing", "number_in", "pick_date", "pick_time", "prompt", "required", "short_date", "show_menu",
+    "text_in", "to_millis",
 ]  # fmt: skip

@@ -58,11 +58,12 @@ def Rows(items: Sequence[T], row: Callable[[T], View], **style: Unpack[Style]) -
     return styled(View(RECYCLER, scrolling=scrolling, height=FILL), style)
 
 
-def Listing(items: Sequence[T], row: Callable[[T], View], empty: str) -> View:
+def Listing(items: Sequence[T], row: Callable[[T], View], empty: str, **style: Unpack[Style]) -> View:
     """`Rows` that end in a gap, so that the last can be scrolled clear of a floating button; or else `empty`."""
     if not items:
         return View("TextView", text=empty, id="empty_view", color="muted", pad=(24, 24, 24, 24))
-    return Rows(range(len(items) + 1), lambda n: row(items[n]) if n < len(items) else View("android.view.View"))
+    gap = View("android.view.View")
+    return Rows(range(len(items) + 1), lambda n: row(items[n]) if n < len(items) else gap, **style)
 
 
 def Strip(*children: Child, **style: Unpack[Style]) -> View:

@@ -92,14 +92,15 @@ def choose(
     ui.popup(page)
 
 
+def Menu(ui: Ui[Any], entries: Mapping[str, Handler]) -> View:
+    """What a popup returns to offer a choice. An entry closes the popup first."""
+    rows = [
+        Row(Text(label, id="title", width=FILL), on_tap=ui.closing(handler), min_height=48, pad=(20, 0, 16, 0))
+        for label, handler in entries.items()
+    ]
+    return Scroll(*rows, class_name="ListView", height=FIT, pad=(0, 8, 0, 8))
+
+
 def show_menu(ui: Ui[Any], entries: Mapping[str, Handler], kind: Kind = "menu") -> None:
     """As a "menu" in the corner, a "sheet" at the bottom or a "drawer" at the side."""
-
-    def page(popup: Ui[Any]) -> View:
-        rows = [
-            Row(Text(label, id="title", width=FILL), on_tap=popup.closing(handler), min_height=48, pad=(20, 0, 16, 0))
-            for label, handler in entries.items()
-        ]
-        return Scroll(*rows, class_name="ListView", height=FIT, pad=(0, 8, 0, 8))
-
-    ui.popup(page, kind=kind)
+    ui.popup(Menu, entries, kind=kind)

@@ -8,6 +8,7 @@ from pytest_vrski.device.stock_shell import Program, StockShell, printed
 from pytest_vrski.virtual.shell.content import content_program
 from pytest_vrski.virtual.shell.files import file_program
 from pytest_vrski.virtual.shell.services import service_program
+from pytest_vrski.virtual.shell.stat import stat_program
 from pytest_vrski.virtual.system import RELEASE, System
 
 _NOT_FOUND = 127
@@ -29,6 +30,7 @@ class VirtualShell(StockShell):
             super().program(words)
             or service_program(system, words)
             or file_program(self.device, system, words)
+            or stat_program(system, words)
             or content_program(system, words)
             or partial(_not_found, words)
         )

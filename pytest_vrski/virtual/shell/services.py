@@ -1,6 +1,7 @@
 """Commands that talk to Android's services: settings, pm, am, dumpsys and the like."""
 
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 
 from pytest_vrski.device import Reply
 from pytest_vrski.device.stock_shell import Program, printed
@@ -124,10 +125,15 @@ def _start(system: System, options: list[str]) -> Reply:
         elif "android.intent.category.HOME" in options:
             system.tasks.home()
         else:
-            system.tasks.start(action, extras)
+            system.start(action, extras, package=_target(options))
     except DeviceError:
         return printed(starting, f"Error: Activity not started, unable to resolve Intent {{ {intent} flg=0x10000000 }}")
     return printed(starting)
+
+
+def _target(options: list[str]) -> str:
+    """The package of `-p PACKAGE` or `-n PACKAGE/ACTIVITY`."""
+    return next((value.partition("/")[0] for option, value in pairwise(options) if option in ("-p", "-n")), "")
 
 
 def _apk_path(package: str) -> str:
@@ -180,5 +186,6 @@ def _package(system: System, package: str) -> Iterable[str]:
         yield f"Unable to find package: {package}"
         return
     yield from ("Packages:", f"  Package [{package}] ({process_id(package):x}):")
-    yield from ("    versionCode=1", "    versionName=1.0", "      runtime permissions:")
+    version = system.packages.version(package)
+    yield from (f"    versionCode={version}", f"    versionName=1.{version - 1}", "      runtime permissions:")
     yield from (f"        {permission}: granted=true" for permission in system.packages.permissions(package))

@@ -48,12 +48,12 @@ def grant(ui: Ui[Any], asker: App[Any], permission: str, then: Handler, otherwis
 
 def crashed(ui: Ui[Any], app: App[Any]) -> View:
     app_info = partial(ui.view, f"package:{app.package}")
-    return _error(ui, f"{app.label} keeps stopping", app_info=("App info", app_info), close=("Close app", None))
+    return _error(ui, f"{app.name} keeps stopping", app_info=("App info", app_info), close=("Close app", None))
 
 
 def not_responding(ui: Ui[Any], app: App[Any]) -> View:
     close = partial(ui.system.stop, app.package)
-    return _error(ui, f"{app.label} isn't responding", close=("Close app", close), wait=("Wait", None))
+    return _error(ui, f"{app.name} isn't responding", close=("Close app", close), wait=("Wait", None))
 
 
 def _error(ui: Ui[Any], title: str, **answers: tuple[str, Handler | None]) -> View:

@@ -50,6 +50,7 @@ def test_the_code_arrives_once_as_a_message_and_a_notification(phone, virtual):
     assert phone.check_wall().wall == "login"
     log_in(phone)
     assert phone.check_wall()[:2] == ("otp", True)
+    virtual.system.stop("com.google.android.apps.messaging")
     virtual.clock.sleep(3)
     [message] = virtual.system.packages.table("content://sms").where(address="55501", type=1, read=0)
     assert [posted.text for posted in virtual.system.notifications].count(message["body"]) == 1

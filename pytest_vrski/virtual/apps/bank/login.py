@@ -5,15 +5,13 @@ from datetime import timedelta
 from pytest_vrski.virtual import kit
 from pytest_vrski.virtual.apps.bank.data import BankUi
 from pytest_vrski.virtual.apps.commerce import MainButton
+from pytest_vrski.virtual.apps.messages import RECEIVED, SMS
 from pytest_vrski.virtual.kit import Field, Note, Page, Scroll, Text, View
 
-SMS = "content://sms"
 SENDER = "55501"
 
-_MESSAGES = "com.google.android.apps.messaging"
 _DELIVERY_SECONDS = 2
 _CODE_MINUTES = 5
-_RECEIVED = 1
 
 
 def LogIn(ui: BankUi) -> View:
@@ -71,12 +69,9 @@ def _send_code(ui: BankUi) -> None:
     data.code = str(data.random.randrange(100_000, 1_000_000))
     data.code_expires = ui.now + timedelta(minutes=_CODE_MINUTES)
     body = f"Your Larkspur code is {data.code}. It expires in {_CODE_MINUTES} minutes. Never share it."
-    receiver = system.packages.installed.get(_MESSAGES, ui.app)
 
     def arrive() -> None:
-        ui.table(SMS).insert(address=SENDER, body=body, date=kit.to_millis(ui.now), type=_RECEIVED, read=0)
-        # The messages app announces new rows itself.
-        if receiver is ui.app:
-            ui.notify(SENDER, body)
+        ui.table(SMS).insert(address=SENDER, body=body, date=kit.to_millis(ui.now), type=RECEIVED, read=0)
 
-    system.schedule(receiver, _DELIVERY_SECONDS, arrive)
+    # A text that is on its way arrives whichever app is stopped.
+    system.schedule(system.packages.get("android"), _DELIVERY_SECONDS, arrive)

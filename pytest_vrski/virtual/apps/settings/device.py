@@ -185,7 +185,7 @@ def about(ui: SettingsUi) -> View:
             ui.settings[_DEVELOPER] = "1"
             ui.toast("You are now a developer!")
         elif left < 5:
-            ui.toast(f"You are now {left} step{'s' * (left > 1)} away from being a developer.")
+            ui.toast(f"You are now {kit.counted(left, 'step')} away from being a developer.")
 
     return SubPage(
         ui,

@@ -49,7 +49,7 @@ def internet(ui: SettingsUi) -> View:
         *(_network_row(ui, name) for name in in_range),
         Item("Add network", "", ui.to(add_network), icon="add"),
         Item("Network preferences", f"Wi‑Fi {wakes} back on automatically", ui.to(preferences)),
-        Item("Saved networks", f"{len(data.saved)} network{'s' * (len(data.saved) != 1)}", ui.to(saved_networks)),
+        Item("Saved networks", kit.counted(len(data.saved), "network"), ui.to(saved_networks)),
         Item("Non-carrier data usage", "0 B used", kit.nothing, enabled=False),
     )
 

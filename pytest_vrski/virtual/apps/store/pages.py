@@ -222,6 +222,9 @@ def _download(ui: StoreUi, listing: Listing) -> None:
         del data.downloads[package]
         if package in data.outdated:
             data.outdated.remove(package)
+        if package in system.packages.installed:
+            system.packages.update(package)
+            return
         stand_in = app_of(make_apk(package))
         stand_in.label, stand_in.icon = listing.title, listing.icon
         # An app that the phone knows by this name is installed in the stand-in's place.

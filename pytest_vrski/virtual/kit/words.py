@@ -1,0 +1,6 @@
+"""Numbers in English."""
+
+
+def counted(number: int, noun: str) -> str:
+    """Like "1 item" and "1,200 items"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
