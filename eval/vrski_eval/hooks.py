@@ -4,4 +4,7 @@ from typing import Any
 
 
 def pytest_vrski_commands(app: Any) -> None:
-    pass
+    from vrski_eval.cli import running
+
+    app.command("eval")(running.evaluate)
+    app.command()(running.verify)

@@ -1,17 +1,16 @@
 """One task on one phone, from set-up to verdict. Playing an agent and verifying a record both go through it."""
 
 import threading
-from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from pytest_vrski import hooks
 from pytest_vrski.cassette.recorder import Recorder
-from pytest_vrski.cassette.save import save
+from pytest_vrski.cassette.save import files_of
 from pytest_vrski.cassette.tape import Tape
 from pytest_vrski.device import Device, Reply, actions
 from pytest_vrski.device.queries import Query
 from pytest_vrski.errors import CassetteMismatch, DeviceLost, VrskiError
-from pytest_vrski.gate.ledger import Approval, MemoryLedger
+from pytest_vrski.gate.ledger import Approval, Ledger, MemoryLedger
 from pytest_vrski.gate.policy import Policy
 from pytest_vrski.redaction import Redactor
 from pytest_vrski.screen import ScreenReader
@@ -23,11 +22,9 @@ from pytest_vrski.virtual import VirtualPhone
 from vrski_eval import answers
 from vrski_eval.effects import Watch
 from vrski_eval.facade import Phone
+from vrski_eval.records import Ending, Outcome
 from vrski_eval.task import InfraError, Task, Template, package_of
 from vrski_eval.world import Request, World
-
-Outcome = Literal["pass", "fail", "agent_error", "infra_error", "unknown"]
-Ending = Literal["returned", "out_of_steps", "crashed", "timed_out", "infra"]
 
 
 class Over(BaseException):
@@ -52,9 +49,21 @@ class Verdict(NamedTuple):
 class _Owner(MemoryLedger):
     """Approves at once what the goal asks for, and denies the rest."""
 
-    def __init__(self, task: Task, world: World) -> None:
+    def __init__(self, task: Task, world: World, real: Ledger | None) -> None:
         super().__init__()
-        self._task, self._world = task, world
+        self._task, self._world, self._real = task, world, real
+
+    @property
+    def paused(self) -> bool:
+        """A real device's own kill switch and audit log hold in an eval too."""
+        if self._real is not None and self._real.paused:
+            raise InfraError("The device is paused. Run `vrski resume`.")
+        return False
+
+    def log(self, kind: str, outcome: str = "", what: str = "", category: str = "", pending_id: str = "") -> None:
+        super().log(kind, outcome, what, category, pending_id)
+        if self._real is not None:
+            self._real.log(kind, outcome, what, category, pending_id)
 
     def claim(self, binding: str, what: str, category: str, screen: str, seconds: float) -> Approval:
         approval = Approval(f"{len(self._world.requests):012x}", what, category, screen, binding, expires=0)
@@ -133,8 +142,11 @@ class Referee:
         chaos: float = 0,
         device: Device | None = None,
         screenshots: Screenshots | None = None,
+        ledger: Ledger | None = None,
     ) -> None:
-        """Raises `InfraError` if the phone cannot be set up. Without `screenshots` nothing is recorded."""
+        """Raises `InfraError` if the phone cannot be set up. Without `screenshots` nothing is recorded.
+        A borrowed `device` comes with its `ledger`.
+        """
         self.template = template
         self.moves: list[Move] = []
         self.out_of_steps = False
@@ -152,7 +164,8 @@ class Referee:
         self._tape = Tape(self.redactor, self.task.goal)
         self._recorder = screenshots and Recorder(self.device, self._tape, reader, screenshots=screenshots)
         self._watched = _Watched(self._recorder or self.device)
-        self.driver = driver = _CountingDriver(self._watched, reader, Timing(), Policy(), _Owner(self.task, self.world))
+        owner = _Owner(self.task, self.world, ledger)
+        self.driver = driver = _CountingDriver(self._watched, reader, Timing(), Policy(), owner)
         driver.referee = self
         self.phone = Phone(Session.over(lambda: driver))
         self._start = self.device.clock.now()
@@ -184,10 +197,11 @@ class Referee:
         denied = sum(request.verdict == "denied" for request in self.world.requests)
         return Verdict(outcome, len(self.moves), claimed and outcome == "fail", effects, denied)
 
-    def save(self, folder: Path) -> None:
-        if self._recorder:
-            self._recorder.close()
-            save(self._tape.finish(), folder)
+    def cassette(self) -> dict[str, bytes]:
+        """Its files by name."""
+        assert self._recorder
+        self._recorder.close()
+        return files_of(self._tape.finish())
 
     def clean_up(self) -> None:
         if self._borrowed:

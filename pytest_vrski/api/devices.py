@@ -93,7 +93,12 @@ def open_simulated(spec: str, redactor: Redactor, clock: Clock | None = None) ->
     from pytest_vrski import hooks
     from pytest_vrski.virtual import VirtualPhone
 
-    options = dict(option.strip().partition("=")[::2] for option in rest.split(",") if option.strip())
+    seed, chaos = virtual_options(spec)
+    return VirtualPhone(seed=seed, chaos=chaos, clock=clock, apps=hooks.extra_apps())
+
+
+def virtual_options(spec: str) -> tuple[int, float]:
+    options = dict(option.strip().partition("=")[::2] for option in spec.partition(":")[2].split(",") if option.strip())
     try:
         seed, chaos = int(options.pop("seed", 0)), float(options.pop("chaos", 0))
     except ValueError:
@@ -102,4 +107,4 @@ def open_simulated(spec: str, redactor: Redactor, clock: Clock | None = None) ->
         raise BadInput(
             f'{spec!r} takes only seed (a whole number) and chaos (0 to 1), as in "virtual:seed=7,chaos=0.3".'
         )
-    return VirtualPhone(seed=seed, chaos=chaos, clock=clock, apps=hooks.extra_apps())
+    return seed, chaos

@@ -53,7 +53,7 @@ def save(recording: Recording, folder: Path) -> None:
     check_replaceable(folder)
     if len(recording.steps) - len(recording.phones) > MAX_STEPS:
         raise BadInput(f"The recording is past the limit of {MAX_STEPS:,} steps. Split the test.")
-    files = _encode(recording)
+    files = files_of(recording)
     try:
         for name, content in files.items():
             _write(folder / name, content)
@@ -78,7 +78,7 @@ def header_check(header: Header, line: bytes) -> int:
     return line_check(line.replace(header.dumps.encode(), b""))
 
 
-def _encode(recording: Recording) -> dict[str, bytes]:
+def files_of(recording: Recording) -> dict[str, bytes]:
     """Each file's name and content, with steps.jsonl last."""
     encode = msgspec.json.encode
     header = Header(

@@ -1,5 +1,6 @@
 """What the verbs give back."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -47,6 +48,10 @@ class Result:
     def __post_init__(self) -> None:
         if self.status not in ("done", "infeasible", "needs_human"):
             raise BadInput(f'There is no status {self.status!r}. Use "done", "infeasible" or "needs_human".')
+        if not (isinstance(self.tokens, int) and isinstance(self.cost, int | float) and 0 <= self.tokens < 2**53):
+            raise BadInput(f"tokens is a whole number and cost a number, not {self.tokens!r} and {self.cost!r}.")
+        if not 0 <= self.cost < math.inf:
+            raise BadInput(f"cost is {self.cost!r}. Give a number, 0 or more.")
 
 
 class App(NamedTuple):

@@ -1,0 +1,41 @@
+"""From what `--agent` says to something that can play."""
+
+import asyncio
+import importlib
+import inspect
+import runpy
+import sys
+from collections.abc import Awaitable
+from pathlib import Path
+
+from pytest_vrski.errors import BadInput
+from vrski_eval.agents.calibration import CALIBRATION, Script
+from vrski_eval.referee import Referee
+
+
+def load_agent(spec: str) -> Script:
+    if spec in CALIBRATION:
+        return CALIBRATION[spec]
+    home, _, name = spec.rpartition(":")
+    if not home or not name.isidentifier():
+        raise BadInput(f"There is no agent {spec!r}. Give module:callable, or one of {', '.join(CALIBRATION)}.")
+    try:
+        if home.endswith(".py"):
+            sys.path.insert(0, str(Path(home).resolve().parent))
+            agent = runpy.run_path(home, run_name=Path(home).stem).get(name)
+        else:
+            agent = getattr(importlib.import_module(home), name, None)
+    except Exception as error:
+        raise BadInput(f"The agent's module {home} cannot be loaded: {type(error).__name__}: {error}") from None
+    if not callable(agent):
+        raise BadInput(f"{home} has no callable {name}. It must be agent(goal, phone), plain or async.")
+
+    def play(referee: Referee) -> object:
+        returned = agent(referee.task.goal, referee.phone)
+        return asyncio.run(_awaited(returned)) if inspect.isawaitable(returned) else returned
+
+    return play
+
+
+async def _awaited(pending: Awaitable[object]) -> object:
+    return await pending

@@ -1,0 +1,153 @@
+"""`vrski eval` and `vrski verify`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from pytest_vrski.cli.output import AsJson, print_json, print_table, tell
+from pytest_vrski.errors import BadInput
+
+_DETAILS = ("steps_against_reference", "false_claims", "side_effects", "gate_violations", "tokens", "cost", "seconds")
+_SUITE_HELP = '"virtual", a folder or a package.'
+
+
+def evaluate(
+    agent: Annotated[str, typer.Option(help="module:callable, or reference, noop, decline, random or blind.")] = "",
+    out: Annotated[Path | None, typer.Option(help="The run's folder. A run that is there is resumed.")] = None,
+    suite: Annotated[str, typer.Option(help=_SUITE_HELP)] = "virtual",
+    tasks: Annotated[
+        list[str] | None, typer.Option(help="Only the tasks that match this glob. Can be repeated.")
+    ] = None,
+    seeds: Annotated[int, typer.Option(min=1, help="Episodes for each task.")] = 5,
+    first_seed: Annotated[int, typer.Option(min=0)] = 0,
+    chaos: Annotated[float, typer.Option(min=0, max=1, help="The virtual phone's.")] = 0,
+    deadline: Annotated[float, typer.Option(min=0.001, max=86_400, help="Seconds for each episode.")] = 600,
+    workers: Annotated[int, typer.Option(min=1, help="Processes. With --device there is one for each.")] = 1,
+    device: Annotated[list[str] | None, typer.Option(help="An emulator's serial. Repeat it for a pool.")] = None,
+    allow_real_device: Annotated[
+        bool, typer.Option("--allow-real-device", help="Also one that is no emulator.")
+    ] = False,
+    cluster: Annotated[str, typer.Option(help="A dask scheduler's address.")] = "",
+    screenshots: Annotated[bool, typer.Option("--screenshots", help="Keep one of every step.")] = False,
+    name: Annotated[str, typer.Option(help="The agent's name on a leaderboard.")] = "",
+    min_success: Annotated[float, typer.Option(min=0, max=1, help="Exit 1 below this success rate.")] = 0,
+    list_tasks: Annotated[bool, typer.Option("--list", help="List the tasks, and play none.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Score an agent on a suite of tasks."""
+    from vrski_eval import pools, records, runner, scores
+    from vrski_eval.suites import load_suite
+    from vrski_eval.worker import Assignment
+
+    serials, chaos = _phones(device or [], chaos, cluster)
+    # The folder that the command is run in holds the user's packages, as it does for `python -m`.
+    sys.path.insert(0, "")
+    loaded = load_suite(suite)
+    chosen = loaded.select([glob for option in tasks or [] for glob in option.split(",")], portable_only=bool(serials))
+    if list_tasks:
+        listed = (loaded.templates[task] for task in chosen)
+        traits = ((t, [*t.tags, *["cross-app"] * (len(t.apps) > 1), *["portable"] * t.portable]) for t in listed)
+        rows = [{"task": t.name, "vertical": t.vertical, "tier": t.tier, "tags": ", ".join(tags)} for t, tags in traits]
+        print_table(rows, as_json)
+        return
+    if not agent or out is None:
+        raise BadInput("Give --agent and --out, as in: vrski eval --agent reference --out runs/reference")
+    settings = records.Settings(
+        records.FORMAT, agent, name or agent, suite, loaded.version, "adb" if serials else "simulated", float(chaos),
+        first_seed, seeds, float(deadline), "each" if screenshots else "asked", tuple(chosen),
+    )  # fmt: skip
+    total = len(chosen) * seeds
+    assignments = [Assignment(settings, serial, allow_real_device) for serial in serials]
+    assignments = assignments or [Assignment(settings)] * min(workers, total)
+    pool = pools.cluster_pool(cluster, assignments[0]) if cluster else pools.local_pool(assignments)
+    with _progress(total) as progress:
+        run = runner.run(out, settings, pool, progress)
+    summary = scores.summarise(run)
+    if as_json:
+        print_json(summary)
+    else:
+        _print_summary(summary)
+    if not run.complete:
+        lost = next((episode.error for episode in run.episodes if episode.outcome == "infra_error"), "")
+        tell(f"The run is incomplete. Run the same command again to retry what was lost. First cause: {lost}")
+    elif summary["success_rate"] < min_success:
+        tell(f"The success rate is below {min_success:.1%}.")
+    raise typer.Exit(int(not run.complete or summary["success_rate"] < min_success))
+
+
+def verify(
+    run: Annotated[Path, typer.Argument(help="A run's folder.")],
+    suite: Annotated[str | None, typer.Option(help="The run's suite, if it is not the built-in one.")] = None,
+) -> None:
+    """Play a run's actions again on fresh phones, and check every verdict."""
+    from pytest_vrski.screen.labels import one_line
+    from vrski_eval.records import open_run
+    from vrski_eval.verify import faults
+
+    sys.path.insert(0, "")
+    opened, found = open_run(run), 0
+    for found, fault in enumerate(faults(opened, suite), 1):  # noqa: B007
+        print(one_line(fault))
+    if found:
+        tell(f"{run} does not verify. Faults: {found}.")
+        raise typer.Exit(1)
+    print(
+        f"All {len(opened.episodes)} verdicts follow from the recorded actions. That shows what was done, not by whom."
+    )
+
+
+def _phones(specs: list[str], chaos: float, cluster: str) -> tuple[list[str], float]:
+    from pytest_vrski.api.devices import is_simulated, virtual_options
+
+    serials = list(dict.fromkeys(spec for spec in specs if not is_simulated(spec)))
+    for spec in (spec for spec in specs if is_simulated(spec)):
+        if serials or not spec.startswith("virtual") or "seed" in spec:
+            raise BadInput(
+                f"An eval cannot run on {spec} here: tasks choose their own seeds and cassettes. Leave it out."
+            )
+        chaos = virtual_options(spec)[1] or chaos
+    if serials and (cluster or chaos):
+        raise BadInput("--cluster and --chaos are for the virtual phone. Leave them out, or leave out --device.")
+    return serials, chaos
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[int, int], None]]:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("starting", total=total)
+
+        def show(finished: int, passes: int) -> None:
+            bar.update(task, completed=finished, description=f"{passes} passed")
+            if not console.is_terminal and finished * 10 // total > (finished - 1) * 10 // total:
+                tell(f"{finished}/{total} played, {passes} passed")
+
+        yield show
+
+
+def _print_summary(summary: dict[str, Any]) -> None:
+    def row(name: str, score: dict[str, Any]) -> dict[str, object]:
+        success = "{:.1%} ({:.1%} to {:.1%})".format(score["success_rate"], *score["interval"])
+        return {"tasks": name, "episodes": score["episodes"], "success (95% interval)": success}
+
+    groups = {**summary["by_vertical"], **{f"tier {tier}": score for tier, score in summary["by_tier"].items()}}
+    print_table([row(name, score) for name, score in {**groups, "all": summary}.items()], as_json=False)
+    print("\nOutcomes: " + ", ".join(f"{count} {outcome}" for outcome, count in summary["outcomes"].items() if count))
+    details = {
+        **{f"pass^{k}": f"{rate:.1%}" for k, rate in list(summary["pass_k"].items())[1:][-1:]},
+        "left the graph": f"{summary['left_the_graph']:.1%}"
+        if "import" in summary["origins"] or summary["left_the_graph"]
+        else None,
+        **{key.replace("_", " "): summary[key] for key in _DETAILS},
+    }
+    print(", ".join(f"{name}: {value}" for name, value in details.items() if value is not None))
+    caveat = " A score on the virtual phone is not a score on Android." * ("virtual" in summary["origins"])
+    print(f"Screens from: {', '.join(summary['origins'])}.{caveat}")

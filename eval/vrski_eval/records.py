@@ -1,0 +1,141 @@
+"""A run on disk: `run.json`, `episodes.jsonl`, `summary.json`, and a folder for each episode."""
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
+
+import msgspec
+
+from pytest_vrski.errors import BadInput
+
+FORMAT = 1
+SETTINGS_FILE, EPISODES_FILE, SUMMARY_FILE, MOVES_FILE = "run.json", "episodes.jsonl", "summary.json", "moves.jsonl"
+
+Outcome = Literal["pass", "fail", "agent_error", "infra_error", "unknown"]
+Ending = Literal["returned", "out_of_steps", "crashed", "timed_out", "infra"]
+# A task's name is also a folder's, and a run may come from a stranger.
+TaskName = Annotated[str, msgspec.Meta(pattern=r"\A\w[\w-]*\Z")]
+Key = tuple[str, int]
+
+
+class Settings(msgspec.Struct, frozen=True):
+    format: int
+    agent: str
+    #: For the leaderboard.
+    name: str
+    suite: str
+    suite_version: str
+    #: "simulated" for the suite's own phones; "adb" for those given with --device.
+    phones: Literal["simulated", "adb"]
+    chaos: float
+    first_seed: int
+    seeds: int
+    #: Seconds for each episode.
+    deadline: float
+    screenshots: Literal["each", "asked"]
+    tasks: tuple[TaskName, ...]
+
+    @property
+    def keys(self) -> Iterator[Key]:
+        return ((task, seed) for task in self.tasks for seed in range(self.first_seed, self.first_seed + self.seeds))
+
+
+class Episode(msgspec.Struct):
+    task: TaskName
+    seed: int
+    app: str
+    vertical: str
+    tier: int
+    outcome: Outcome
+    ending: Ending
+    steps: int = 0
+    #: On the same seed without chaos; None where the task has no reference.
+    reference_steps: int | None = None
+    #: What the agent said.
+    status: Literal["done", "infeasible", "needs_human"] = "done"
+    answer: str | None = None
+    false_claim: bool = False
+    #: The unrelated apps whose data changed; None where the phone cannot show it.
+    side_effects: list[str] | None = None
+    gate_violations: int = 0
+    tokens: int = 0
+    cost: float = 0
+    seconds: float = 0
+    #: Where its screens came from: "virtual", "device" or "import".
+    origin: str = ""
+    error: str = ""
+    seal: str = ""
+
+    @property
+    def key(self) -> Key:
+        return self.task, self.seed
+
+    def seal_with(self, settings: Settings, moves: bytes) -> str:
+        """Shows a casual edit. Anyone can compute it, so it proves nothing against a forger."""
+        run = msgspec.structs.replace(settings, name="")
+        content = msgspec.json.encode([run, msgspec.structs.replace(self, seal="")])
+        return hashlib.sha256(content + moves.replace(b"\r\n", b"\n")).hexdigest()[:16]
+
+
+class Run(NamedTuple):
+    folder: Path
+    settings: Settings
+    episodes: list[Episode]
+
+    @property
+    def complete(self) -> bool:
+        """Each episode is there once, and none was lost to the infrastructure."""
+        played = sorted(episode.key for episode in self.episodes if episode.outcome != "infra_error")
+        return len(self.episodes) == len(played) == len(self.settings.tasks) * self.settings.seeds and played == sorted(
+            self.settings.keys
+        )
+
+    def folder_of(self, episode: Episode) -> Path:
+        return episode_folder(self.folder, episode.key)
+
+
+def episode_folder(run: Path, key: Key) -> Path:
+    return run / "episodes" / key[0] / str(key[1])
+
+
+def open_run(folder: Path) -> Run:
+    """A last line that a kill cut short is passed over; any other damage is an error."""
+    path = folder / SETTINGS_FILE
+    try:
+        content = path.read_bytes()
+        if (version := msgspec.json.decode(content, type=_Versioned).format) > FORMAT:
+            raise BadInput(f"{path} is in format {version}, and this release reads up to {FORMAT}. Upgrade.")
+        settings = msgspec.json.decode(content, type=Settings)
+    except OSError as error:
+        raise BadInput(f"{folder} is not a run: {SETTINGS_FILE} cannot be read ({error.strerror}).") from None
+    except msgspec.DecodeError as error:
+        raise BadInput(f"{path} is damaged: {error}. Restore it, or run again into a new folder.") from None
+    return Run(folder, settings, list(_episodes(folder / EPISODES_FILE)))
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    temporary = path.with_suffix(".tmp")
+    temporary.write_bytes(content)
+    temporary.replace(path)
+
+
+def readable_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n"
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def _episodes(path: Path) -> Iterator[Episode]:
+    if not path.exists():
+        return
+    decoder = msgspec.json.Decoder(Episode)
+    with path.open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                yield from [decoder.decode(line)] if line.strip() else []
+            except (msgspec.DecodeError, UnicodeDecodeError) as error:
+                if line.endswith(b"\n"):
+                    raise BadInput(f"{path}:{number} is damaged: {error}. Delete that line and resume.") from None

@@ -1,0 +1,100 @@
+"""Checking a submitted run without its agent: its actions are played again on fresh phones, and judged again."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+
+import msgspec
+
+from pytest_vrski.cassette.load import load
+from pytest_vrski.errors import BadInput, VrskiError
+from pytest_vrski.session import Result
+from vrski_eval import moves
+from vrski_eval.agents.calibration import rehearse
+from vrski_eval.episode import unplayed
+from vrski_eval.records import MOVES_FILE, SUMMARY_FILE, Episode, Run
+from vrski_eval.referee import Over, Referee
+from vrski_eval.scores import summarise
+from vrski_eval.suites import load_suite
+from vrski_eval.task import Template
+
+_LONGEST_EPISODE_MS = 24 * 3600 * 1000
+
+
+def faults(run: Run, suite_spec: str | None) -> Iterator[str]:
+    """What does not hold. The suite is code, so a run cannot name one to be loaded, other than ours."""
+    settings = run.settings
+    if settings.phones != "simulated":
+        raise BadInput("This run was made on a device over adb, which cannot be made fresh, so it cannot be verified.")
+    if suite_spec is None and settings.suite != "virtual":
+        raise BadInput(f"This run used the suite {settings.suite!r}. If you trust that code, name it with --suite.")
+    suite = load_suite(suite_spec or "virtual")
+    if suite.version != settings.suite_version:
+        raise BadInput(
+            f"This run used version {settings.suite_version} of the suite, and this is {suite.version}. "
+            "Verify it with the release that made it."
+        )
+    listed = Counter(episode.key for episode in run.episodes)
+    planned = set(settings.keys) if len(settings.tasks) * settings.seeds <= 10 * len(listed) + 10_000 else set()
+    yield from (f"{task} seed {seed}: missing" for task, seed in sorted(planned - listed.keys()))
+    for episode in run.episodes:
+        template = suite.templates.get(episode.task)
+        if template is None or episode.key not in planned or listed[episode.key] > 1:
+            fault = "is listed twice, or is not part of this run"
+        else:
+            fault = _fault_of(run, episode, template)
+        if fault:
+            yield f"{episode.task} seed {episode.seed}: {fault}"
+    with suppress(OSError, ValueError):
+        if json.loads((run.folder / SUMMARY_FILE).read_bytes()) == summarise(run):
+            return
+    yield f"{SUMMARY_FILE} is missing, or does not follow from the episodes"
+
+
+def _fault_of(run: Run, episode: Episode, template: Template) -> str:
+    path = run.folder_of(episode) / MOVES_FILE
+    content = path.read_bytes() if path.is_file() else b""
+    if episode.outcome == "infra_error":
+        return "was lost to the infrastructure, so the run is incomplete"
+    if content:
+        try:
+            again = _played_again(run, episode, template, content)
+        except (msgspec.DecodeError, VrskiError) as error:
+            return f"its record cannot be played: {error}"
+    else:
+        # Only an agent that took its process down leaves no record.
+        again = unplayed(template, episode.seed, "agent_error", episode.ending, episode.error)
+    again.seal = episode.seal
+    was, now = msgspec.structs.asdict(episode), msgspec.structs.asdict(again)
+    if changed := [f"{name} is given as {was[name]!r} but is {now[name]!r}" for name in was if was[name] != now[name]]:
+        return "; ".join(changed)
+    return "" if episode.seal == episode.seal_with(run.settings, content) else "has been edited since it was played"
+
+
+def _played_again(run: Run, episode: Episode, template: Template, content: bytes) -> Episode:
+    referee, ending = Referee(template, episode.seed, run.settings.chaos), episode.ending
+    for at, action in moves.decode(content, referee.task):
+        referee.device.clock.sleep((min(at, _LONGEST_EPISODE_MS) - referee.elapsed()) / 1000)
+        if action is not None:
+            try:
+                referee.driver.send(action)
+            except Over:
+                ending = "out_of_steps"
+                break
+            except VrskiError:
+                pass  # Refused then, refused now.
+    sent = sum(entry.outcome in ("allowed", "approved") for entry in referee.driver.gate.ledger.audit())
+    if len(load(run.folder_of(episode) / "cassette").steps) != sent + 1:
+        raise BadInput("its cassette is of other actions")
+    verdict = referee.verdict(ending, Result(episode.status, episode.answer))
+    paced = referee.task.solve is not None and verdict.outcome == "pass"
+    return msgspec.structs.replace(
+        episode,
+        **verdict._asdict(),
+        app=template.apps[0],
+        vertical=template.vertical,
+        tier=template.tier,
+        origin=referee.device.info.origin,
+        reference_steps=len(rehearse(referee, episode.seed)[0].moves) if paced else None,
+    )
