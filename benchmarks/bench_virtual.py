@@ -54,7 +54,7 @@ def speed():
         if number % 50 == 0:
             snapshots.append(milliseconds(lambda: timed.restore(timed.snapshot())))
     report("action and dump", [taken for samples in steps.values() for taken in samples], 2)
-    apps = {app.label: steps[app.package] for app in phone.system.packages.launchable()}
+    apps = {app.label: steps[app.package] for app in VirtualPhone().system.packages.launchable()}
     for label, samples in apps.items():
         report(f"  {label} ({len(samples)})", samples, 2)
     report("screenshot", shots, 20)
