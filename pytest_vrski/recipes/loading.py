@@ -53,7 +53,7 @@ def load_recipe(path: Path) -> Recipe:
     if not steps and "package" not in details:
         raise root.place.error("the recipe does nothing. Give it steps, or a package to open.")
     place = found.get("params", found["name"]).place
-    recipe = Recipe(name, place, steps, _checks(found["success"]), params=params, examples=examples, **details)
+    recipe = Recipe(name, place, steps, read_checks(found["success"]), params=params, examples=examples, **details)
     _check_values(recipe)
     return recipe
 
@@ -174,7 +174,7 @@ def _value(node: Node, name: str, argument: Argument, depth: int = 0) -> Value:
     )
 
 
-def _checks(node: Node, depth: int = 0) -> list[Check]:
+def read_checks(node: Node, depth: int = 0) -> list[Check]:
     items = node.items("success") if node.is_list else [node]
     checks = [
         _check(kind, subject, depth) for item in items for kind, subject in item.fields("a check", CHECKS).items()
@@ -187,7 +187,7 @@ def _checks(node: Node, depth: int = 0) -> list[Check]:
 
 def _check(kind: str, node: Node, depth: int) -> Check:
     if kind == "any":
-        return Check(kind, _checks(node, depth + 1), node.place)
+        return Check(kind, read_checks(node, depth + 1), node.place)
     if node.is_text and not node.text(kind).strip():
         raise node.place.error(f"{kind} is empty. Give it some text.")
     return Check(kind, _value(node, kind, Argument("target" if kind in TARGET_CHECKS else "text")), node.place)
