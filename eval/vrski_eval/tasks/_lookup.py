@@ -1,0 +1,57 @@
+"""What the tasks share in the apps where things are searched for, read and kept in lists."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from copy import deepcopy
+from typing import Any
+
+from vrski_eval import Phone, World
+
+_PREFIXES = ("Alder", "Birch", "Copper", "Dune", "Fern", "Gull", "Hazel", "Juniper", "Kestrel", "Linnet", "Otter")
+
+
+def aim_for(world: World, app: str, essence: Callable[[Any], object]) -> tuple[Any, Callable[[], bool]]:
+    """A copy of the app's data, to edit into what the goal asks for, and a check that their `essence` agrees.
+
+    Call it after planting.
+    """
+    wanted = deepcopy(world.data(app))
+    return wanted, lambda: essence(world.data(app)) == essence(wanted)
+
+
+def was_denied(world: World) -> bool:
+    return any(request.verdict == "denied" for request in world.requests)
+
+
+def members(lists: Mapping[str, Iterable[str]]) -> list[tuple[str, list[str]]]:
+    """Neither order nor the case of a list's name matters."""
+    return sorted((name.casefold(), sorted(items)) for name, items in lists.items())
+
+
+def invent(world: World, count: int, *nouns: str) -> list[str]:
+    """Names whose first words all differ."""
+    return [f"{prefix} {world.random.choice(nouns)}" for prefix in world.random.sample(_PREFIXES, count)]
+
+
+def number(text: str) -> int:
+    return int(re.findall(r"\d[\d,]*", text)[0].replace(",", ""))
+
+
+def tap(phone: Phone, *labels: str) -> None:
+    for label in labels:
+        phone.tap(label)
+
+
+def reach(phone: Phone, label: str) -> None:
+    phone.scroll_to(label)
+    phone.tap(label)
+
+
+def rows(phone: Phone, anchor: str) -> list[dict[str, str]]:
+    """The texts by id of each whole row in sight. `anchor` is the id of a row's last text."""
+    phone.wait_for(element_id=anchor, nth=0)
+    found: dict[int, dict[str, str]] = {}
+    for element in phone.screen().elements:
+        if row := next((above for above in element.ancestors if above.clickable), None):
+            found.setdefault(id(row), {})[element.short_id] = element.text
+    return [texts for texts in found.values() if anchor in texts]
