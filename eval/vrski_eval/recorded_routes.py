@@ -1,8 +1,9 @@
 """The shortest way through a graph of recorded screens, made of what an agent can do."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from heapq import heappop, heappush
+from itertools import count
 from typing import NamedTuple
 
 from pytest_vrski.cassette.model import SELF_CHANGE_MS, StoredAction
@@ -45,12 +46,13 @@ class TaskWalker(Walker):
         self, arrived: Callable[[Screen], bool], may: Callable[[actions.Action, Screen], bool]
     ) -> Route | None:
         """Where an action leads depends on the cassette that it is made in, so each is really made."""
-        start = self._place
-        queue = deque([(start, list[Leg]())])
+        start, order = self._place, count()
+        # By steps, not legs: a wait is none and a restart is two.
+        queue = [(0, next(order), start, list[Leg]())]
         visited = set()
         try:
             while queue:
-                place, legs = queue.popleft()
+                steps, _, place, legs = heappop(queue)
                 if place in visited:
                     continue
                 visited.add(place)
@@ -59,14 +61,14 @@ class TaskWalker(Walker):
                 if screen is not None and arrived(screen):
                     return Route(legs, screen)
                 if self._changes_by_itself():
-                    queue.appendleft((self._after(place) or place, [*legs, ()]))  # Waiting is no step.
+                    heappush(queue, (steps, next(order), self._after(place) or place, [*legs, ()]))
                 for leg in dict.fromkeys(self._legs(screen)) if screen else ():
                     self._go(place)
                     if screen and all(may(action, screen) for action in leg):
                         with suppress(VrskiError):
                             for action in leg:
                                 self.act(action)
-                            queue.append((self._place, [*legs, leg]))
+                            heappush(queue, (steps + len(leg), next(order), self._place, [*legs, leg]))
             return None
         finally:
             self._go(start)
@@ -88,8 +90,8 @@ def follow(legs: Sequence[Leg], phone: Phone) -> None:
                     phone.wait_for(element_id="vrski:id/nothing", timeout=_SELF_CHANGE)
             case (actions.Touch(x, y, hold_ms),) if hold_ms:
                 phone.long_press(x=x, y=y, duration_ms=hold_ms)
-            case (actions.Touch(x, y, count=count),):
-                (phone.tap if count == 1 else phone.double_tap)(x=x, y=y)
+            case (actions.Touch(x, y, count=taps),):
+                (phone.tap if taps == 1 else phone.double_tap)(x=x, y=y)
             case (actions.Swipe(x, y, to_x, to_y, duration, drag),):
                 phone.drag((x, y), (to_x, to_y), duration_ms=duration, hold=drag)
             case (actions.Type(text, append, secret),):
