@@ -1,0 +1,55 @@
+"""The standings as Markdown, for a README or a pull request."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from vrski_eval.leaderboard import wording
+from vrski_eval.leaderboard.standings import MADE_BY, Board, Row, Standings
+
+_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "|": "&#124;"}
+# Also what would make a link of a bare address, or a mention of a name.
+_ACTIVE = re.compile(r"[<>&|\\`*_\[\]~$!#@:]|(?<=www)\.", re.IGNORECASE)
+
+
+def as_markdown(standings: Standings) -> str:
+    blocks = [f"<!-- Made by {MADE_BY}. -->", "# Leaderboard", " ".join(wording.CAVEATS)]
+    for number, board in enumerate(standings.boards, 1):
+        blocks += [f"## Board {number}", *_board(board)]
+    if standings.unranked:
+        blocks += ["## Not ranked", _table(["Run", "Reason"], ([run.name, run.reason] for run in standings.unranked))]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _board(board: Board) -> Iterator[str]:
+    if board.differs_in:
+        yield wording.apart(board)
+    settings = wording.settings(board)
+    yield _table(list(settings), [list(settings.values())])
+    for calibration, title, note in ((False, "Agents", wording.RANKS), (True, "Calibration", wording.CALIBRATION)):
+        if rows := [row for row in board.rows if row.calibration == calibration]:
+            heads = ["Rank", "Agent", "Success (95% interval)", *wording.details(rows[0])]
+            cells = ([wording.rank(r, board), r.name, wording.success(r), *wording.details(r).values()] for r in rows)
+            yield from (f"### {title}", note, _table(heads, cells))
+    verticals = sorted({vertical for row in board.rows for vertical in row.by_vertical})
+    by_vertical = ([_marked(row), *(_rate(row, vertical) for vertical in verticals)] for row in board.rows)
+    yield from ("### By vertical", _table(["Agent", *verticals], by_vertical))
+    if board.comparisons:
+        pairs = ([p.one, p.other, wording.gap(p), "tie" if p.tie else "ahead"] for p in board.comparisons)
+        yield from ("### Head to head", wording.PAIRS, _table(["Agent", "Against", "Gap", "Verdict"], pairs))
+
+
+def _marked(row: Row) -> str:
+    return row.name + " (calibration)" * row.calibration
+
+
+def _rate(row: Row, vertical: str) -> str:
+    return f"{row.by_vertical[vertical]['success_rate']:.0%}" if vertical in row.by_vertical else "–"
+
+
+def _table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [heads, ["---"] * len(heads), *rows]
+    return "\n".join(f"| {' | '.join(map(_plain, cells))} |" for cells in lines)
+
+
+def _plain(text: str) -> str:
+    return _ACTIVE.sub(lambda found: _ENTITIES.get(found[0], f"\\{found[0]}"), text)

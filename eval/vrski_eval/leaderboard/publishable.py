@@ -1,0 +1,31 @@
+"""What a run says, made fit to publish: short, on one line, and with no path of the machine."""
+
+import os
+import re
+from pathlib import Path
+from urllib.parse import quote
+
+from pytest_vrski.screen.labels import one_line
+
+_LONGEST = 80
+_ROOT = r"(?:~|[A-Za-z]:)?[\\/]"
+# A path that is the whole text, or is quoted, may have spaces in it.
+_FOLDERS = re.compile(rf"""(?:^{_ROOT}.*[\\/]|(?<=['"]){_ROOT}[^'"]*[\\/]|(?<![\w<./]){_ROOT}(?:[^\s\\/]+[\\/])+)""")
+
+
+def label(text: str) -> str:
+    """An agent's name is by default what `--agent` said, which is often a path."""
+    short = _FOLDERS.sub("", one_line(text[: 50 * _LONGEST])) or "unnamed"
+    return short if len(short) <= _LONGEST else short[: _LONGEST - 1] + "…"
+
+
+def suite_label(spec: str) -> str:
+    return label(re.split(r"[\\/]", spec.rstrip("\\/"))[-1])
+
+
+def link(folder: Path, out: Path) -> str | None:
+    """Ends in a slash. None if the two share only the root, since the link would then spell out a whole path."""
+    folder, out = folder.resolve(), out.resolve()
+    if folder.parts[:2] != out.parts[:2]:
+        return None
+    return quote(os.fsencode(Path(os.path.relpath(folder, out)).as_posix())) + "/"

@@ -1,0 +1,157 @@
+"""Who is ahead of whom. Every number comes from the episodes, and only like is ranked with like."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import combinations, count
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from vrski_eval import scores
+from vrski_eval.agents.calibration import CALIBRATION
+from vrski_eval.leaderboard.publishable import label, link, suite_label
+from vrski_eval.records import MOVES_FILE, Episode, Outcome, Run
+
+FORMAT = 1
+MADE_BY = "vrski leaderboard"
+STEPS_FILE = "cassette/steps.jsonl"
+
+
+class Terms(msgspec.Struct, frozen=True):
+    """Runs are ranked together only if all of these are equal."""
+
+    suite_version: str
+    tasks: tuple[str, ...]
+    first_seed: int
+    seeds: int
+    chaos: float
+    phones: str
+    deadline: float
+
+
+class Attempt(msgspec.Struct):
+    seed: int
+    outcome: Outcome
+    steps: int
+    #: Those that are in its folder.
+    files: list[str]
+
+
+class Row(msgspec.Struct):
+    name: str
+    calibration: bool
+    #: One more than the number of agents that are clearly ahead; None for calibration.
+    rank: int | None
+    origins: list[str]
+    score: dict[str, Any]
+    by_vertical: dict[str, dict[str, Any]]
+    #: A link to the run from the leaderboard's folder.
+    folder: str | None
+    attempts: dict[str, list[Attempt]]
+
+
+class Comparison(msgspec.Struct):
+    one: str
+    other: str
+    #: `one`'s success rate less `other`'s.
+    difference: float
+    interval: tuple[float, float]
+    tie: bool
+
+
+class Board(msgspec.Struct):
+    suite: str
+    settings: Terms
+    #: The settings that keep it apart from the first board.
+    differs_in: list[str]
+    rows: list[Row]
+    comparisons: list[Comparison]
+
+
+class Unranked(msgspec.Struct):
+    name: str
+    reason: str
+
+
+class Standings(msgspec.Struct):
+    format: int
+    made_by: str
+    boards: list[Board]
+    unranked: list[Unranked]
+
+
+def standings(runs: Sequence[Run], out: Path) -> Standings:
+    groups: dict[Terms, dict[str, Run]] = defaultdict(dict)
+    unranked = []
+    for name, run in _named(runs).items():
+        if run.episodes and run.complete:
+            groups[_terms(run)][name] = run
+        else:
+            unranked.append(Unranked(name, _why_incomplete(run)))
+    order = sorted(groups, key=lambda terms: (-len(groups[terms]), -len(terms.tasks) * terms.seeds))
+    return Standings(FORMAT, MADE_BY, [_board(terms, order[0], groups[terms], out) for terms in order], unranked)
+
+
+def _named(runs: Sequence[Run]) -> dict[str, Run]:
+    named: dict[str, Run] = {}
+    for run in {run.folder.resolve(): run for run in runs}.values():
+        own = label(run.settings.name or run.settings.agent)
+        numbered = (own if number == 1 else f"{own} ({number})" for number in count(1))
+        named[next(name for name in numbered if name not in named)] = run
+    return named
+
+
+def _terms(run: Run) -> Terms:
+    given = run.settings
+    version, tasks = label(given.suite_version), tuple(sorted(given.tasks))
+    return Terms(version, tasks, given.first_seed, given.seeds, given.chaos, given.phones, given.deadline)
+
+
+def _why_incomplete(run: Run) -> str:
+    planned = len(run.settings.tasks) * run.settings.seeds
+    if lost := sum(episode.outcome == "infra_error" for episode in run.episodes):
+        return f"Incomplete: {lost} of its {planned} episodes were lost to the infrastructure. Resume the run."
+    if len(run.episodes) < planned or not run.episodes:
+        return f"Incomplete: it has {len(run.episodes)} of its {planned} episodes. Resume the run."
+    return "An episode is listed twice, or is not one that its settings name. Run it again into a new folder."
+
+
+def _board(terms: Terms, first: Terms, runs: dict[str, Run], out: Path) -> Board:
+    rows = sorted((_row(name, run, out) for name, run in runs.items()), key=_by_success)
+    comparisons = []
+    for one, other in combinations(rows, 2):
+        if one.calibration == other.calibration:
+            gap = scores.difference(runs[one.name].episodes, runs[other.name].episodes)
+            bounds = round(gap.interval[0], 6), round(gap.interval[1], 6)
+            comparisons.append(Comparison(one.name, other.name, round(gap.mean, 6), bounds, gap.is_tie))
+    for row in rows:
+        ahead = sum(pair.other == row.name and not pair.tie for pair in comparisons)
+        row.rank = None if row.calibration else ahead + 1
+    rows.sort(key=lambda row: (row.calibration, row.rank or 0))
+    differs_in = [name for name in Terms.__struct_fields__ if getattr(terms, name) != getattr(first, name)]
+    return Board(suite_label(next(iter(runs.values())).settings.suite), terms, differs_in, rows, comparisons)
+
+
+def _by_success(row: Row) -> tuple[float, str]:
+    return -row.score["success_rate"], row.name
+
+
+def _row(name: str, run: Run, out: Path) -> Row:
+    folder = link(run.folder, out)
+    verticals: dict[str, list[Episode]] = defaultdict(list)
+    attempts = defaultdict(list)
+    for episode in sorted(run.episodes, key=lambda episode: episode.key):
+        verticals[label(episode.vertical)].append(episode)
+        files = [file for file in (STEPS_FILE, MOVES_FILE) if folder and (run.folder_of(episode) / file).is_file()]
+        attempts[episode.task].append(Attempt(episode.seed, episode.outcome, episode.steps, files))
+    return Row(
+        name=name,
+        calibration=run.settings.agent in CALIBRATION,
+        rank=None,
+        origins=sorted({label(episode.origin) for episode in run.episodes if episode.origin}),
+        score=scores.score(run.episodes),
+        by_vertical={vertical: scores.score(verticals[vertical]) for vertical in sorted(verticals)},
+        folder=folder,
+        attempts=attempts,
+    )
