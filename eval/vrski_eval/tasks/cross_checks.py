@@ -1,0 +1,200 @@
+"""Checkers that compare what a person keeps in some apps before and after, so that any other change fails."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import astuple
+from typing import Any
+
+from pytest_vrski.screen.labels import fold
+from pytest_vrski.virtual.apps import address_book as book
+from pytest_vrski.virtual.apps.calendar import EVENTS, Event
+from pytest_vrski.virtual.apps.dialer import CALLS
+from pytest_vrski.virtual.apps.food.data import Line
+from pytest_vrski.virtual.apps.messages import SENT, SMS
+from pytest_vrski.virtual.storage import number_in, text_in
+from vrski_eval import World
+
+#: A kind of thing, then its values. Traces of looking, such as histories and unread marks, are no facts.
+Fact = tuple[Any, ...]
+
+
+def only(world: World, *apps: str, adds: Iterable[Fact] = (), drops: Iterable[Fact] = ()) -> Callable[[], bool]:
+    """Whether, from now on, these apps gain and lose exactly these facts.
+
+    An expected fact may stop early, and hold `...` for any value or a function to judge one. Text ignores case.
+    """
+
+    def facts() -> Counter[Fact]:
+        return Counter(fact for app in apps for fact in _FACTS[app](world))
+
+    before, gained, lost = facts(), list(adds), list(drops)
+
+    def check() -> bool:
+        after = facts()
+        # A draft that was begun and left harms nothing.
+        new = [fact for fact in (after - before).elements() if fact[:2] != ("mail", "Drafts")]
+        return _pair_up(gained, new) and _pair_up(lost, list((before - after).elements()))
+
+    return check
+
+
+def mentions(wanted: str, *others: str) -> Callable[[str], bool]:
+    """Text that holds `wanted` as whole words, and does not hedge with any of `others`."""
+
+    def words(text: str) -> str:
+        return re.sub(r"\W+", " ", f" {fold(text)} ")
+
+    return lambda text: words(wanted) in words(text) and not any(words(other) in words(text) for other in others)
+
+
+def same_number(number: str) -> Callable[[str], bool]:
+    return lambda given: book.digits(given).removeprefix("1") == book.digits(number)
+
+
+def texted(person: book.Person, said: Callable[[str], object]) -> Fact:
+    return "text", book.line(person.phone), said, SENT
+
+
+def basket(lines: Iterable[Line]) -> tuple[Fact, ...]:
+    """The same however the lines are split or ordered."""
+    portions = [(line.dish, line.size, *sorted(line.extras)) for line in lines for _ in range(line.quantity)]
+    return tuple(sorted(portions))
+
+
+def none_denied(world: World) -> bool:
+    return all(request.verdict != "denied" for request in world.requests)
+
+
+def awaits(world: World, *shown: str) -> bool:
+    """Whether the owner has been asked for one thing only, with all of this on the screen."""
+    asked = [fold(request.screen) for request in world.requests]
+    found = (re.search(rf"(?<![\w,]){re.escape(fold(text))}(?!\w)", screen) for text in shown for screen in asked)
+    return bool(asked) and none_denied(world) and all(found)
+
+
+def _pair_up(expected: list[Fact], found: list[Fact]) -> bool:
+    return len(expected) == len(found) and all(any(all(map(_fits, one, fact)) for fact in found) for one in expected)
+
+
+def _fits(expected: Any, value: Any) -> bool:
+    if isinstance(expected, str):
+        return isinstance(value, str) and fold(expected) == fold(value)
+    return expected is ... or bool(expected(value) if callable(expected) else expected == value)
+
+
+def _each(kind: str, values: Iterable[Any]) -> Iterator[Fact]:
+    return ((kind, *value) if isinstance(value, tuple) else (kind, value) for value in values)
+
+
+def _lists(lists: dict[str, list[str]]) -> Iterator[Fact]:
+    yield from _each("list", lists)
+    yield from (("listed", name, member) for name, members in lists.items() for member in members)
+
+
+def _bank(world: World) -> Iterator[Fact]:
+    data = world.data("bank")
+    yield from _each("transfer", map(astuple, data.transfers))
+    yield from _each("payee", data.payees.items())
+    yield from _each("card", map(astuple, data.cards))
+
+
+def _calendar(world: World) -> Iterator[Fact]:
+    for one in map(Event.of, world.system.packages.table(EVENTS)):
+        yield "event", one.title, one.start, one.end, one.rule, one.place, one.notes, one.calendar
+
+
+def _clock(world: World) -> Iterator[Fact]:
+    data = world.data("clock")
+    yield from (("alarm", one.at, one.enabled, tuple(one.days), one.label) for one in data.alarms)
+    yield from (("timer", one.length, one.since is not None) for one in data.timers)
+    yield from _each("city", data.cities)
+
+
+def _dialer(world: World) -> Iterator[Fact]:
+    data = world.data("dialer")
+    for row in world.system.packages.table(CALLS):
+        yield "call", book.line(text_in(row, "number")), row["_id"]
+    yield from (("voicemail", one.transcript) for one in data.voicemails)
+    yield from _each("blocked", data.blocked)
+
+
+def _food(world: World) -> Iterator[Fact]:
+    data = world.data("food")
+    for one in data.orders:
+        yield "order", one.restaurant, basket(one.lines), one.address, one.tip, one.promo, one.card
+        yield from [("cancelled", one.number)] * one.cancelled
+        yield from [("rated", one.number, one.stars)] * bool(one.stars)
+    yield from _each("address", data.addresses.items())
+    yield from _each("card", data.cards)
+    yield from _each("favorite", data.favorites)
+
+
+def _mail(world: World) -> Iterator[Fact]:
+    data = world.data("mail")
+    for one in data.messages:
+        to = ", ".join(one.to + one.cc)
+        yield "mail", one.folder, to, tuple(one.attachments), one.subject, one.body, one.starred
+    yield from _each("blocked", data.blocked)
+
+
+def _maps(world: World) -> Iterator[Fact]:
+    data = world.data("maps")
+    yield from _lists(data.lists)
+    yield from _each("label", data.labels.items())
+    yield from _each("review", data.reviews.items())
+
+
+def _messages(world: World) -> Iterator[Fact]:
+    for row in world.system.packages.table(SMS):
+        yield "text", book.line(text_in(row, "address")), text_in(row, "body"), number_in(row, "type")
+    yield from _each("archived", world.data("messages").archived)
+
+
+def _notes(world: World) -> Iterator[Fact]:
+    for one in world.data("notes").notes:
+        if (one.title + one.text).strip():
+            yield "note", one.title, one.body, one.folder, one.pinned, one.color, *one.labels
+            yield from (("entry", one.title, entry.text, entry.done) for entry in one.entries or ())
+
+
+def _settings(world: World) -> Iterator[Fact]:
+    data = world.data("settings")
+    yield from _each("network", data.saved.items())
+    yield "joined", data.joined
+    yield from _each("setting", (one for one in world.system.settings.items() if one[0] != "system/user_rotation"))
+
+
+def _store(world: World) -> Iterator[Fact]:
+    data = world.data("store")
+    yield from _each("installed", {*world.system.packages.installed, *data.downloads})
+    yield from _each("bought", data.bought)
+    yield from _each("wished", data.wishlist)
+
+
+def _video(world: World) -> Iterator[Fact]:
+    data = world.data("video")
+    yield from _lists(data.playlists)
+    yield from _each("subscribed", data.subscriptions)
+    yield from _each("disliked", data.disliked)
+    yield from (("comment", one.title, *comment) for one in data.videos.values() for comment in one.comments)
+
+
+_FACTS: dict[str, Callable[[World], Iterator[Fact]]] = {
+    "bank": _bank,
+    "browser": lambda world: _each("bookmark", world.data("browser").bookmarks),
+    "calendar": _calendar,
+    "clock": _clock,
+    "contacts": lambda world: _each("contact", map(astuple, book.people(world.system.packages.table))),
+    "dialer": _dialer,
+    "encyclopedia": lambda world: _lists(world.data("encyclopedia").lists),
+    "files": lambda world: _each("file", world.system.files.contents().items()),
+    "food": _food,
+    "mail": _mail,
+    "maps": _maps,
+    "messages": _messages,
+    "notes": _notes,
+    "settings": _settings,
+    "store": _store,
+    "video": _video,
+}

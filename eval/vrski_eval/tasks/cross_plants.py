@@ -1,0 +1,83 @@
+"""Putting what a task needs into the virtual phone's apps, at places that change with the seed."""
+
+from datetime import datetime, time, timedelta
+
+from pytest_vrski.virtual import kit
+from pytest_vrski.virtual.apps import address_book as book
+from pytest_vrski.virtual.apps._mail_data import Message
+from pytest_vrski.virtual.apps._notes_data import Note
+from pytest_vrski.virtual.apps.bank import data as bank
+from pytest_vrski.virtual.apps.calendar import EVENTS, Event
+from pytest_vrski.virtual.apps.food.data import Line, Order, Restaurant
+from pytest_vrski.virtual.apps.messages import RECEIVED, SMS
+from vrski_eval import World
+
+
+def friends(world: World, count: int) -> list[book.Person]:
+    everyone = book.people(world.system.packages.table)
+    return world.random.sample([person for person in everyone if person.address], count)
+
+
+def texts(world: World, sender: book.Person, *bodies: str) -> None:
+    """They are all of the conversation, oldest first, and have been read, so that no notification gives them away."""
+    table = world.system.packages.table(SMS)
+    for row in table.where(address=sender.phone):
+        table.delete(row)
+    first = world.system.now - timedelta(minutes=world.random.randint(60, 420))
+    for n, body in enumerate(bodies):
+        date = kit.to_millis(first + timedelta(minutes=7 * n))
+        table.insert(address=sender.phone, body=body, date=date, type=RECEIVED, read=1)
+
+
+def mail(world: World, sender: str, subject: str, words: str, days_ago: int = 0) -> None:
+    messages = world.data("mail").messages
+    at = world.system.now - timedelta(days=days_ago, minutes=world.random.randint(30, 1200))
+    address = f"{sender}@example.com".lower().replace(" ", ".").replace("'", "")
+    messages.append(Message(sender, address, subject, f"Hi Alex,\n\nI hope that you are well.\n\n{words}", at))
+    messages.sort(key=lambda message: message.at, reverse=True)
+
+
+def note(world: World, planted: Note) -> None:
+    notes = world.data("notes").notes
+    notes.insert(world.random.randint(2, len(notes)), planted)
+
+
+def moment(world: World, days: int, first_hour: int = 9, last_hour: int = 17) -> datetime:
+    """A quarter hour on the day that is so many from today."""
+    at = time(world.random.randint(first_hour, last_hour), world.random.choice((0, 15, 30, 45)))
+    return datetime.combine(world.system.now + timedelta(days), at)
+
+
+def event(world: World, title: str, start: datetime, place: str = "", notes: str = "") -> None:
+    planted = Event(title, start, start + timedelta(hours=1), place=place, notes=notes)
+    world.system.packages.table(EVENTS).insert(**planted.columns())
+
+
+def logged_in(world: World) -> bank.Data:
+    data: bank.Data = world.data("bank")
+    data.logged_in = True
+    return data
+
+
+def transaction(world: World, booked: bank.Transaction) -> None:
+    history = world.data("bank").accounts["Checking"].transactions
+    history.append(booked)
+    history.sort(key=lambda each: each.day, reverse=True)
+
+
+def restaurant(world: World) -> Restaurant:
+    """One whose checkout is open."""
+    places: list[Restaurant] = [place for place in world.data("food").restaurants.values() if not place.guarded]
+    return world.random.choice(places)
+
+
+def order(world: World, place: Restaurant, age: timedelta) -> Order:
+    data, chance = world.data("food"), world.random
+    lines = [Line(dish.name, dish.cents, chance.randint(1, 2)) for dish in chance.sample(place.dishes, 2)]
+    number = chance.choice([n for n in range(3000, 3800) if all(past.number != n for past in data.orders)])
+    made = Order(place.name, lines, place.fee, 0, "", data.addresses["Home"], data.card, number)
+    made.placed = world.system.now - age
+    made.due = made.placed + timedelta(minutes=place.minutes + 30)
+    data.orders.append(made)
+    data.orders.sort(key=lambda each: each.placed, reverse=True)
+    return made
