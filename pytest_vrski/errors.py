@@ -35,11 +35,11 @@ class DeviceError(VrskiError):
     code = "device_error"
 
 
-class DeviceLost(DeviceError):
+class LostDeviceError(DeviceError):
     """The connection failed, as opposed to the phone refusing what it was asked."""
 
 
-class DeviceTimeout(DeviceLost):
+class SilentDeviceError(LostDeviceError):
     """The phone stopped answering, so further calls would probably only wait again."""
 
 

@@ -16,6 +16,8 @@ REDACTED = "[redacted]"
 _MASKS = f"{re.escape(SECRET)}|{re.escape(REDACTED)}"
 # Shorter secrets are masked only as whole words, or a PIN of "12" would eat into every date.
 _SHORTEST_INSIDE_WORDS = 4
+_CUT = re.compile(r"(\.\.\.|…)")
+_MATCHES_KEPT = 1000
 _API_KEYS = r"\bsk-[A-Za-z0-9_-]{20,}|\bAIza[A-Za-z0-9_-]{35}"
 _API_KEY = re.compile(_API_KEYS)
 
@@ -26,27 +28,52 @@ class Redactor:
     def __init__(self, patterns: Iterable[str | re.Pattern[str]] = ()) -> None:
         self._patterns = [_compile(pattern) for pattern in patterns]
         self._secrets: set[str] = set()
+        self._matched: set[str] = set()
         self._spellings: re.Pattern[str] | None = None
 
     def add(self, secret: str) -> None:
-        if not secret.strip() or secret in self._secrets:
-            return
-        self._secrets.add(secret)
+        if secret.strip() and secret not in self._secrets:
+            self._secrets.add(secret)
+            self._compile_secrets()
+
+    def copy(self) -> "Redactor":
+        twin = Redactor(self._patterns)
+        twin._secrets, twin._spellings = set(self._secrets), self._spellings
+        return twin
+
+    def forget_pins_since(self, earlier: "Redactor") -> None:
+        """A few digits are soon somebody's price or count, so they are secret only for as long as their test."""
+        pins = {secret for secret in self._secrets - earlier._secrets if re.fullmatch(r"\d{1,6}", secret)}
+        if pins:
+            self._secrets -= pins
+            self._compile_secrets()
+
+    def _compile_secrets(self) -> None:
         spellings = {spelling for known in self._secrets for spelling in _spellings(known)}
         longest_first = sorted(spellings, key=len, reverse=True)
-        self._spellings = re.compile("|".join([f"({_MASKS})", *map(_literal, longest_first)]))
+        self._spellings = re.compile("|".join([f"({_MASKS})", *map(_literal, longest_first)])) if spellings else None
 
     def may_change(self, data: bytes) -> bool:
         """A quick test that is false only when there is certainly nothing to mask."""
         return bool(self._secrets or self._patterns) or b"sk-" in data or b"AIza" in data
 
-    def knows(self, secret: str) -> bool:
-        return secret in self._secrets
-
     def __call__(self, text: str) -> str:
         if self._spellings:
             text = self._spellings.sub(lambda found: found[1] or SECRET, text)
-        return self._mask_patterns(text)
+        text = self._mask_patterns(text)
+        return self._mask_cut_ends(text) if (self._secrets or self._matched) and _CUT.search(text) else text
+
+    def _mask_cut_ends(self, text: str) -> str:
+        """pytest, apps and our own messages shorten long text, which leaves the ends of a secret in it."""
+        parts = _CUT.split(text)
+        for at in range(1, len(parts), 2):
+            for secret in (*self._secrets, *self._matched):
+                lengths = range(len(secret) - 1, _SHORTEST_INSIDE_WORDS - 1, -1)
+                if start := next((n for n in lengths if parts[at - 1].endswith(secret[:n])), 0):
+                    parts[at - 1] = parts[at - 1][:-start] + SECRET
+                if end := next((n for n in lengths if parts[at + 1].startswith(secret[-n:])), 0):
+                    parts[at + 1] = SECRET + parts[at + 1][end:]
+        return "".join(parts)
 
     def _mask_patterns(self, text: str) -> str:
         if "sk-" in text or "AIza" in text:
@@ -54,9 +81,14 @@ class Redactor:
         for pattern in self._patterns:
             # Masks are set aside, so that redacting twice changes nothing.
             parts = re.split(f"({_MASKS})", text)
-            parts[::2] = [pattern.sub(lambda found: found[0] and REDACTED, part) for part in parts[::2]]
+            parts[::2] = [pattern.sub(self._mask_match, part) for part in parts[::2]]
             text = "".join(parts)
         return text
+
+    def _mask_match(self, found: re.Match[str]) -> str:
+        if len(self._matched) < _MATCHES_KEPT:
+            self._matched.add(found[0])
+        return found[0] and REDACTED
 
     def could_be(self, stored: str, given: str) -> bool:
         """Whether `stored`, which may hold masks, can have been made from `given`."""
@@ -118,4 +150,6 @@ def _spellings(secret: str) -> set[str]:
 def _literal(text: str) -> str:
     """Shells and string literals may put a backslash before any symbol."""
     escaped = "".join(c if c.isalnum() else rf"\\?{re.escape(c)}" for c in text)
+    if text.isdecimal():
+        return rf"(?<!\d){escaped}(?!\d)"
     return escaped if len(text) >= _SHORTEST_INSIDE_WORDS else rf"(?<!\w){escaped}(?!\w)"

@@ -60,8 +60,8 @@ class Episode(msgspec.Struct):
     side_effects: list[str] | None = None
     gate_violations: int = 0
     tokens: int = 0
-    cost: float = 0
-    seconds: float = 0
+    cost: float = 0.0
+    seconds: float = 0.0
     #: Where its screens came from: "virtual", "device" or "import".
     origin: str = ""
     error: str = ""

@@ -9,7 +9,7 @@ from pytest_vrski.cassette.save import files_of
 from pytest_vrski.cassette.tape import Tape
 from pytest_vrski.device import Device, Reply, actions
 from pytest_vrski.device.queries import Query
-from pytest_vrski.errors import CassetteMismatch, DeviceLost, VrskiError
+from pytest_vrski.errors import CassetteMismatch, LostDeviceError, VrskiError
 from pytest_vrski.gate.ledger import Approval, Ledger, MemoryLedger
 from pytest_vrski.gate.policy import Policy
 from pytest_vrski.redaction import Redactor
@@ -115,7 +115,7 @@ class _Watched:
             raise Over
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        if isinstance(error, DeviceLost):
+        if isinstance(error, LostDeviceError):
             self.lost = str(error)
         self.lock.release()
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -16,6 +16,7 @@ from pytest_vrski.cassette.player import Player, Replay
 from pytest_vrski.cassette.recorder import Recorder
 from pytest_vrski.cassette.rewrite import remembered_in, swap_values
 from pytest_vrski.cassette.save import check_replaceable, save
+from pytest_vrski.cassette.scrub import holds_secrets
 from pytest_vrski.cassette.tape import Tape
 from pytest_vrski.device import Device, Origin
 from pytest_vrski.errors import CassetteCorrupt, CassetteMismatch, CassetteMissing, VrskiError
@@ -27,6 +28,8 @@ from pytest_vrski.session import Session
 from pytest_vrski.session.driver import Driver
 from pytest_vrski.session.journal import Journal
 from pytest_vrski.settings import Screenshots, Timing
+
+_REALNESS = ("virtual", "import", "device")
 
 
 @dataclass(frozen=True)
@@ -146,28 +149,28 @@ class Recorded(Live):
 
 
 class Checked(Recorded):
-    """Live, and recorded only if replay would otherwise fail."""
+    """Live, and recorded only if replay would otherwise fail.
 
-    def __init__(self, setup: Setup, phone: Callable[[str], Phone], folder: Path, keep_on_drift: bool) -> None:
+    With `keep_on_drift` a changed app never replaces the cassette. One that is `shared` has just been written
+    by another test of this run, so this one must fit it.
+    """
+
+    def __init__(
+        self, setup: Setup, phone: Callable[[str], Phone], folder: Path, *, keep_on_drift: bool, shared: bool
+    ) -> None:
         super().__init__(setup, phone, folder)
-        self._keep_on_drift = keep_on_drift
+        self._keep_on_drift, self._shared = keep_on_drift, shared
+        self._known_at_start = setup.redactor.copy()
 
     def finish(self) -> Outcome:
-        new = self._tape.text_only()
-        what: Literal["recorded", "re-recorded"] = "recorded"
-        notes, changes = [], []
+        outcome = Outcome("recorded", self._tape.raw.origin)
         if is_cassette(self.folder):
-            what = "re-recorded"
             try:
-                old = load(self.folder)
-                old = swap_values(old, old.inherited | remembered_in(old), self.remembered)
-                changes = [self.setup.redactor(line) for line in drift(old, new)]
-                fits = _body_steps(old) == _body_steps(new) and self._passes_on(old, values=True)
-                if fits or (changes and self._keep_on_drift):
-                    return Outcome("kept", new.origin, drift=changes)
-                notes.append("the test no longer fits the old one")
+                outcome = self._against(load(self.folder))
             except CassetteCorrupt:
-                notes.append("the old one was damaged")
+                outcome = Outcome("re-recorded", outcome.origin, ["the old one was damaged"])
+        if outcome.what == "kept":
+            return outcome
         recording = self._tape.finish()
         if recording.frames != self._tape.raw.frames and not self._passes_on(recording, values=False):
             raise CassetteMismatch(
@@ -175,7 +178,29 @@ class Checked(Recorded):
                 "Find that element another way, or mark the test @pytest.mark.vrski(cassette=None)."
             )
         save(recording, self.folder)
-        return Outcome(what, new.origin, notes, changes)
+        return outcome
+
+    def _against(self, stored: Recording) -> Outcome:
+        redactor, new = self.setup.redactor, self._tape.text_only()
+        for name in stored.blob_names():
+            stored.blob(name)
+        if holds_secrets(stored, redactor):
+            return Outcome("re-recorded", new.origin, ["the old one held text that is now redacted"])
+        old = swap_values(stored, stored.inherited | remembered_in(stored), self.remembered)
+        kept = Outcome("kept", new.origin, drift=[redactor(line) for line in drift(old, new)])
+        if _body_steps(old) == _body_steps(new) and self._passes_on(old, values=not self._shared):
+            return kept
+        if self._shared:
+            raise CassetteMismatch(
+                f"{self.folder} was just recorded by another test or fixture, which did other things. "
+                "Give each a cassette of its own."
+            )
+        if kept.drift and self._keep_on_drift:
+            return kept
+        if _REALNESS.index(new.origin) < _REALNESS.index(old.origin):
+            note = f"this run does not fit it, but its screens are from a more real phone ({old.origin})"
+            return kept._replace(notes=[f"{note}; --vrski-mode=record replaces it"])
+        return kept._replace(what="re-recorded", notes=["the test no longer fits the old one"])
 
     def _new_driver(self, name: str, reader: ScreenReader) -> Driver:
         driver = super()._new_driver(name, reader)
@@ -183,7 +208,8 @@ class Checked(Recorded):
         return driver
 
     def _passes_on(self, recording: Recording, *, values: bool) -> bool:
-        trial = Replayed(self.setup, self.folder, lambda origin: "", recording)
+        setup = replace(self.setup, redactor=self._known_at_start.copy())
+        trial = Replayed(setup, self.folder, lambda origin: "", recording)
         try:
             for name, driver in self.drivers.items():
                 session = Session.over(partial(trial.driver, name))

@@ -58,8 +58,8 @@ def same_deed(recorded: Deed, tried: Deed, step: Step, redactor: Redactor) -> bo
     if isinstance(was, actions.Shell) and isinstance(now, actions.Shell) and has_mask(was.command):
         # One secret may need quotes where another does not, so the words are compared and not the line.
         words = split(was.command), split(now.command)
-        if None not in words and same_value(*words, redactor):
-            return True
+        if None not in words:
+            return same_value(*words, redactor) or redactor(now.command) == was.command
     return same_value(was, now, redactor)
 
 

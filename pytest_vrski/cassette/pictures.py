@@ -1,7 +1,7 @@
 """Screenshots for storage: blacked out where they show a secret, and shrunk where nobody asked for them."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from pytest_vrski.screen import Bounds
@@ -17,6 +17,16 @@ def size_of(data: bytes) -> tuple[int, int]:
     from PIL import Image
 
     return Image.open(io.BytesIO(data)).size
+
+
+def at_scale_of(data: bytes, widths: Collection[int]) -> bytes:
+    """A screenshot in the pixels of dumps whose pages have these widths. Some tools save them scaled."""
+    width, height = size_of(data)
+    # A page can be narrower than the display by a navigation bar at its side.
+    if not widths or any(0.85 * width <= page <= width for page in widths):
+        return data
+    scale = (min if width < height else max)(widths) / width
+    return _encoded(_painted(data, ()).resize((round(width * scale), round(height * scale))), "PNG", compress_level=1)
 
 
 def blacked_out(data: bytes, boxes: Sequence[Bounds]) -> bytes:

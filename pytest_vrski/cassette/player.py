@@ -112,7 +112,7 @@ class Player:
             if isinstance(query, Remember):
                 return self._remembered(Remember(query.name))
             known = self._step.queries
-            if isinstance(query, Logcat) and not any(asked.query == query for asked in known):
+            if isinstance(query, Logcat) and query.crashes and not any(asked.query == query for asked in known):
                 raise self._optional("the log")
             same = {index for index, asked in enumerate(known) if asked.query == query} or {
                 index for index, asked in enumerate(known) if same_value(asked.query, query, self._replay.redactor)

@@ -11,7 +11,7 @@ from pytest_vrski.device import Clock, Device, Reply, SimulatedClock
 from pytest_vrski.device.actions import Action
 from pytest_vrski.device.intent import note_secret
 from pytest_vrski.device.queries import Query, Remember
-from pytest_vrski.errors import DeviceTimeout, VrskiError
+from pytest_vrski.errors import SilentDeviceError, VrskiError
 from pytest_vrski.screen import ScreenReader
 from pytest_vrski.settings import Screenshots
 
@@ -91,7 +91,7 @@ class Recorder:
                 reply = self._device.act(action)
                 step.answer = self._tape.answer(reply)
             except VrskiError as error:
-                self._stalled = isinstance(error, DeviceTimeout)
+                self._stalled = isinstance(error, SilentDeviceError)
                 step.answer = Answer(error=Failure.of(error))
                 raise
             finally:
@@ -127,7 +127,7 @@ class Recorder:
         try:
             result = read()
         except VrskiError as error:
-            self._stalled = isinstance(error, DeviceTimeout)
+            self._stalled = isinstance(error, SilentDeviceError)
             self._step.timeline.reads.append(Read(kind, self._stamp(), None, Failure.of(error)))
             raise
         self._stalled = False

@@ -23,8 +23,10 @@ _ATTRIBUTE = re.compile(
     r"""(?:"([^"]+)"|'([^']+)')"""
 )
 _FIXED_FIELDS = frozenset({"phone", "role", "key", "kind", "code", "method", "file", "picture", "what", "name"})
-# Short values turn up by chance, in text that has nothing to do with them.
-_SHORTEST_SWAPPED = 3
+# An id that the app's programmer wrote. Masking one would hide nothing, and give away a password of "password".
+_CODE_NAME = re.compile(r"[\w.]+:id/\w+|[A-Za-z_]+")
+# Shorter values turn up by chance, in text that has nothing to do with them.
+_SHORTEST_DATA = 6
 
 
 def in_dump(dump: bytes, change: Change) -> bytes:
@@ -35,7 +37,8 @@ def in_dump(dump: bytes, change: Change) -> bytes:
         return None if new == text else html.escape(new).replace("\n", "&#10;")
 
     def attribute(found: re.Match[str]) -> str:
-        new = changed(found[2] or found[3])
+        value = found[2] or found[3]
+        new = None if found[1].endswith("resource-id=") and _CODE_NAME.fullmatch(value) else changed(value)
         return found[0] if new is None else f'{found[1]}"{new}"'
 
     return in_bytes(dump, lambda text: _ATTRIBUTE.sub(attribute, text))
@@ -53,9 +56,14 @@ def in_value(value: T, change: Change) -> T:
     elif isinstance(value, list | tuple):
         changed = [in_value(item, change) for item in value]
     elif isinstance(value, dict):
-        changed = {key: in_value(item, change) for key, item in value.items()}
+        changed = {
+            # A short key is a field's name; a long one may be data.
+            change(key) if isinstance(key, str) and len(key) >= _SHORTEST_DATA else key: in_value(item, change)
+            for key, item in value.items()
+        }
     elif isinstance(value, msgspec.Struct):
         names = (name for name in value.__struct_fields__ if name not in _FIXED_FIELDS)
+        names = (name for name in names if name != "id" or not _CODE_NAME.fullmatch(getattr(value, name)))
         changed = msgspec.structs.replace(value, **{name: in_value(getattr(value, name), change) for name in names})
     return changed  # type: ignore[no-any-return]
 
@@ -71,11 +79,13 @@ def swap_values(recording: Recording, old: Mapping[str, Any], new: Mapping[str, 
         was: now
         for name in old.keys() & new.keys()
         for was, now in _leaves(old[name], new[name])
-        if was != now and len(was) >= _SHORTEST_SWAPPED and not has_mask(was)
+        if was != now and was and not has_mask(was)
     }
     if not swaps:
         return recording
-    pattern = re.compile("|".join(map(re.escape, sorted(swaps, key=len, reverse=True))))
+    longest_first = sorted(swaps, key=len, reverse=True)
+    forms = (rf"\A{re.escape(was)}\Z" if len(was) < _SHORTEST_DATA else re.escape(was) for was in longest_first)
+    pattern = re.compile("|".join(forms))
 
     def swap(text: str) -> str:
         return pattern.sub(lambda found: swaps[found[0]], text)

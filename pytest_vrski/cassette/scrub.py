@@ -29,6 +29,18 @@ def clean_dump(dump: bytes, redactor: Redactor) -> bytes:
     return rewrite.in_dump(dump, lambda text: _PEEKING_PASSWORD.sub("•", redactor(text)))
 
 
+def holds_secrets(stored: Recording, redactor: Redactor) -> bool:
+    """Whether it was written before some of its text became secret."""
+    if not redactor.may_change(b""):
+        return False
+    files = [stored.blob(name) for name in stored.blob_names() if name.endswith(".zst")]
+    return (
+        any(clean_dump(frame, redactor) != frame for frame in stored.frames)
+        or any(rewrite.in_bytes(content, redactor) != content for content in files)
+        or rewrite.in_value(stored.steps, redactor) != stored.steps
+    )
+
+
 def secret_boxes(raw: bytes, clean: bytes, size: tuple[int, int]) -> list[Bounds]:
     """Where a screen shows what redaction took out of its dump."""
     reader = ScreenReader()

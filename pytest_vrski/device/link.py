@@ -12,7 +12,7 @@ from typing import NamedTuple
 import adbutils
 
 from pytest_vrski.device.adb import DeadlineSocket, client_over
-from pytest_vrski.errors import BadInput, DeviceError, DeviceLost, DeviceTimeout
+from pytest_vrski.errors import BadInput, DeviceError, LostDeviceError, SilentDeviceError
 
 _DEFAULT_ADDRESS = ("127.0.0.1", 5037)
 _ADVICE = {
@@ -54,12 +54,12 @@ class Link:
         try:
             yield
         except (TimeoutError, adbutils.AdbTimeout):
-            raise DeviceTimeout(
+            raise SilentDeviceError(
                 f"Timed out after {seconds:g} s while {doing}. Check the cable and that the phone responds; "
                 "if it is only slow, raise the timeout."
             ) from None
         except _BROKEN as error:
-            raise DeviceLost(f"{_cause(error)} while {doing}. {_advice(error)}") from None
+            raise LostDeviceError(f"{_cause(error)} while {doing}. {_advice(error)}") from None
 
     def attached(self) -> list[Attached]:
         with self.limit("asking the adb server for its devices"):
@@ -89,7 +89,7 @@ class Link:
         except ConnectionRefusedError:
             # Whoever names a server runs it; only the default one is ours to start.
             if os.environ.keys() & {"ANDROID_ADB_SERVER_PORT", "ANDROID_ADB_SERVER_HOST"}:
-                raise DeviceLost(
+                raise LostDeviceError(
                     f"No adb server answers at {self._place}, so there is no device. Run `adb start-server`, "
                     "or correct ANDROID_ADB_SERVER_HOST and ANDROID_ADB_SERVER_PORT."
                 ) from None

@@ -219,7 +219,8 @@ class LiveDevice:
         field = Screen.parse(self.dump()).focused_field
         if field is None:
             raise NotActionable("No text field has the focus. Tap one first.")
-        selector = Selector(focused=True, className=field.class_name, packageName=field.package)
+        # Without `instance` the server clicks the field first: a tap that nobody asked for or judged.
+        selector = Selector(focused=True, className=field.class_name, packageName=field.package, instance=0)
         held = field.value if typing.append else ""
         if held and field.password:
             raise NotActionable("A password field cannot be read, so it cannot be added to. Type all of it.")

@@ -1,24 +1,25 @@
 """A device that lets an action through only if the owner's policy does."""
 
 import hashlib
-import re
 import secrets
+import shlex
 import threading
 from contextlib import suppress
 
 import msgspec
 
 from pytest_vrski.device import Device, Reply, actions
-from pytest_vrski.device.commands import meanings
+from pytest_vrski.device.commands import meanings, split
 from pytest_vrski.device.intent import element_met, in_words, name_of, note_secret
 from pytest_vrski.device.queries import Query
 from pytest_vrski.errors import ActionBlocked, ApprovalRequired, ScreenUnreadable, VrskiError
 from pytest_vrski.gate.ledger import Ledger
 from pytest_vrski.gate.policy import Policy
 from pytest_vrski.screen import Element, Screen, ScreenReader
+from pytest_vrski.screen.fingerprint import is_timepiece
+from pytest_vrski.screen.hit import touched_at
 from pytest_vrski.screen.labels import without_clock
 
-_TICKS_BY_ITSELF = re.compile("clock|timer|countdown|chronometer", re.IGNORECASE)
 _CONFIRMING_KEYS = ("enter", "center", "numpad_enter", "space")
 # Keeps a secret that is on the screen from being guessed from an approval's digest.
 _PROCESS_KEY = secrets.token_bytes(32)
@@ -75,7 +76,7 @@ class Gate:
             self._log(case, outcome)
             if outcome == "dry_run":
                 return Withheld()
-            self.sensitive_count += bool(case.category)
+            self.sensitive_count += case.weight
             self._frame = None
             try:
                 return self._device.act(action)
@@ -91,9 +92,12 @@ class Gate:
         concern = judge(case.action, case.screen)
         if concern is None:
             return "allowed"
-        case.category = concern.category
+        case.category, case.weight = concern.category, 1
+        if isinstance(case.action, actions.Shell):
+            parts = (actions.Shell(shlex.join(command.words)) for command in split(case.action.command) or [])
+            case.weight = max(1, sum(judge(part, case.screen) is not None for part in parts))
         cap = policy.max_sensitive_actions
-        if cap is not None and self.sensitive_count >= cap:
+        if cap is not None and self.sensitive_count + case.weight > cap:
             self._block(case, "rate_cap", f"the policy's cap of {cap} sensitive actions is used up. Ask the owner")
         if policy.dry_run:
             return "dry_run"
@@ -130,7 +134,9 @@ class Gate:
         on_control = isinstance(case.action, actions.Touch) and element is not None and not element.is_backdrop
         deed = msgspec.structs.replace(case.action, x=0, y=0) if on_control else case.action
         seen = [_as_approved(e) for e in case.screen.elements] if case.screen else []
-        text = msgspec.json.encode([deed, element and _as_approved(element), seen]).decode()
+        text = msgspec.json.encode(
+            [deed, element and _as_approved(element), seen, case.screen and case.screen.package]
+        ).decode()
         private = self._reader.redactor(text) != text or case.screen is None
         return hashlib.blake2b(text.encode(), key=_PROCESS_KEY * private, digest_size=16).hexdigest()
 
@@ -148,6 +154,8 @@ class _Case(msgspec.Struct):
     screen: Screen | None
     what: str
     category: str = ""
+    #: How many sensitive actions it amounts to: a shell line can hold several.
+    weight: int = 0
     pending_id: str = ""
 
 
@@ -170,13 +178,21 @@ def _for_the_log(action: actions.Action, screen: Screen | None) -> str:
 
 
 def _words_touched(action: actions.Action, screen: Screen | None) -> str:
+    from pytest_vrski.gate.judge_shell import action_of_call
+
+    if screen is None:
+        return ""
+    if isinstance(action, actions.Rpc):
+        action = action_of_call(action.method, action.params) or action
     touched: list[Element | None] = []
-    for meant in meanings(action) if screen else []:
-        assert screen is not None
+    for meant in meanings(action):
         if isinstance(meant, actions.Key) and meant.key in _CONFIRMING_KEYS:
             touched += [element for element in screen.controls if element.focused and not element.editable]
-        elif isinstance(meant, actions.Swipe) and max(abs(meant.to_x - meant.x), abs(meant.to_y - meant.y)) < 50:
-            touched.append(screen.element_at(meant.x, meant.y))  # So short a swipe is a tap.
+        elif isinstance(meant, actions.Touch | actions.Swipe):
+            # Android clicks a control that the finger never leaves.
+            end = (meant.to_x, meant.to_y) if isinstance(meant, actions.Swipe) and not meant.drag else None
+            if end is None or screen.element_at(*end) is screen.element_at(meant.x, meant.y):
+                touched += touched_at(screen, meant.x, meant.y)
         else:
             touched.append(element_met(meant, screen))
     parts = (part for element in touched if element for part in element.target.parts)
@@ -185,6 +201,6 @@ def _words_touched(action: actions.Action, screen: Screen | None) -> str:
 
 def _as_approved(element: Element) -> tuple[object, ...]:
     words = f"{element.text}\n{element.content_desc}"
-    if _TICKS_BY_ITSELF.search(element.short_id + element.class_name):
+    if is_timepiece(element):
         return (without_clock(words),)
     return words, element.bounds, element.has_own_check and element.checked, element.selected

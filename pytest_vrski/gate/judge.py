@@ -7,6 +7,7 @@ from pytest_vrski.gate.judge_screen import judge_enter, judge_focused, judge_pre
 from pytest_vrski.gate.judge_shell import action_of_call, judge_call, judge_command, unclear
 from pytest_vrski.gate.judge_words import Category, Concern
 from pytest_vrski.screen import Screen
+from pytest_vrski.screen.hit import touched_at
 from pytest_vrski.screen.labels import quoted
 
 __all__ = ["Category", "Concern", "judge"]
@@ -52,9 +53,10 @@ def _unseen(what: str) -> Concern:
 def _touch(x: int, y: int, screen: Screen | None) -> Concern | None:
     if screen is None:
         return _unseen("the touch")
-    element = screen.element_at(x, y)
-    if element is None:
+    touched = touched_at(screen, x, y)
+    if not touched:
         return None
+    element = touched[0]
     if element.window.kind == "keyboard":
         # The action key is Enter, whatever it is called.
         is_action_key = "ime_action" in element.short_id or element.label.casefold() in ("enter", "return")
@@ -62,7 +64,7 @@ def _touch(x: int, y: int, screen: Screen | None) -> Concern | None:
             return judge_enter(screen)
         concern = judge_press(element)
         return concern if concern and concern.category == "send" else None
-    return judge_press(element)
+    return next(filter(None, map(judge_press, touched)), None)
 
 
 def _swipe(swipe: actions.Swipe, screen: Screen | None) -> Concern | None:

@@ -37,7 +37,7 @@ def judge_press(element: Element) -> Concern | None:
     if _sells(element, said):
         return Concern("spend", f"{name} is a price")
     if _declines(element.label):
-        return None
+        return _confirmed(element, name) if _repeats_the_question(element) else None
     if category := _by_id(element):
         return Concern(category, f"the control's id is {quoted(element.short_id)}")
     return _by_context(element, name)
@@ -48,6 +48,9 @@ def judge_enter(screen: Screen) -> Concern | None:
     if field is None:
         return judge_focused(screen)
     kind = field_kind(field)
+    if kind != "message" and field.node.get("hint") is None and (sends := _pressed_beside(field)):
+        # What seems to be the field's hint may be the message that was typed.
+        return sends if sends.category == "send" or kind != "search" else None
     if kind == "search":
         return None
     if kind == "message":
@@ -59,7 +62,11 @@ def judge_enter(screen: Screen) -> Concern | None:
         return None
     if _MESSENGER.search(field.package):
         return Concern("send", "Enter in a messaging app may send the text")
-    for control in screen.controls:
+    return _pressed_beside(field)
+
+
+def _pressed_beside(field: Element) -> Concern | None:
+    for control in field.screen.controls:
         beside = control.bounds.gap(field.bounds)[1] < field.bounds.height * _NEARBY_LINES
         concern = judge_press(control) if beside and control.window is field.window else None
         if concern and concern.category != "destructive":
@@ -93,7 +100,8 @@ def _is_setting(element: Element) -> bool:
     toggle = element.toggle
     if toggle is None or "ToggleButton" in toggle.class_name:
         return False
-    return toggle.class_role in ("switch", "checkbox", "radio")
+    # A card that holds a tick box of its own is still a button.
+    return toggle.receiver in (element, None) and toggle.class_role in ("switch", "checkbox", "radio")
 
 
 def _by_label(element: Element, said: list[str]) -> Category | None:
@@ -119,7 +127,8 @@ def _by_label(element: Element, said: list[str]) -> Category | None:
 def _is_record(said: list[str]) -> bool:
     """A line of a statement or an inbox, which tells what happened: "Transfer to Ann, -$50"."""
     booked = any(_SIGNED_AMOUNT.fullmatch(text) and MONEY in plain(text) for text in said[1:])
-    return booked or (len(said) > 2 and any(map(is_clock, said[1:])) and not any(map(is_price_tag, said)))
+    dated = len(said) > 2 and any(map(is_clock, said[1:])) and not any(map(is_price_tag, said))
+    return booked or (dated and not (length(plain(said[0])) <= 2 and says("urging", said[0])))
 
 
 def _is_caption(text: str, said: list[str]) -> bool:
@@ -145,6 +154,15 @@ def _sells(element: Element, said: list[str]) -> bool:
 def _declines(label: str) -> bool:
     refusals = ("button.decline", "button.later", "button.close", "button.aside")
     return any(says(name, label) for name in refusals) and not says("button.insist", label)
+
+
+def _repeats_the_question(element: Element) -> bool:
+    """ "Cancel" agrees to "Cancel your order?" when no other button does."""
+    dialog = find_dialog(element.screen)
+    if dialog is None or not phrases.asks(dialog.words) or plain(element.label) not in plain(dialog.words):
+        return False
+    others = [button.label for button in dialog.buttons if button is not element]
+    return not any(_confirms(label) or commanded(label, on_button=True) for label in others)
 
 
 def _confirms(label: str) -> bool:
@@ -183,7 +201,8 @@ def _by_context(element: Element, name: str) -> Concern | None:
     dialog = find_dialog(element.screen)
     if dialog and len(dialog.buttons) > 1 and element in dialog.buttons:
         is_question = phrases.asks(dialog.words) or says("warning", dialog.words)
-        if is_question:
+        title = dialog.words.partition("\n")[0]
+        if is_question or (length(plain(title)) <= 2 and commanded(title, on_button=False)):
             return _confirmed(element, name)
     # The button that ends a checkout can say anything, such as "Treat yourself".
     review = payment_review(_context(element)[0]) if _is_main_button(element) else ""

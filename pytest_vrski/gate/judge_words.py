@@ -24,7 +24,7 @@ class Concern(NamedTuple):
 def commanded(label: str, *, on_button: bool) -> Category | None:
     """What a label tells the app to do. Away from a button, a verb deep in a sentence is only content."""
     words = plain(label)
-    if not on_button and asks(label) and length(words) > 1:
+    if not on_button and asks(label) and length(words) > 2:
         return None
     clauses = [clause.strip() for clause in phrases.replace("lead_in", phrases.meant(words), "\n").split("\n")]
     clauses = [c for c in clauses if c and not find("browsing", c)]

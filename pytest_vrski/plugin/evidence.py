@@ -64,6 +64,11 @@ def redact_report(report: Any, redactor: Redactor) -> None:
         report.wasxfail = redactor(report.wasxfail)
 
 
+def redact_error(error: object, redactor: Redactor) -> None:
+    if isinstance(error, Exception):
+        error.args = tuple(redactor(part) if isinstance(part, str) else part for part in error.args)
+
+
 def _redacted(value: Any, redactor: Redactor, seen: set[int]) -> Any:
     if isinstance(value, str):
         return redactor(value)

@@ -1,6 +1,7 @@
 """Where an owner's cassette lives: a name that is stable, short, and legal and distinct on every system."""
 
 import hashlib
+import json
 import re
 from pathlib import Path
 from typing import Any
@@ -25,9 +26,7 @@ def relative_folder(owner: Owner) -> Path:
     if owner.fixture is None:
         place = _module_path(node)
     else:
-        names += ["fixture", owner.fixture.argname + _parameter(owner.request)] + ["teardown"] * (
-            owner.kind == "teardown"
-        )
+        names += ["fixture", _fixture_name(owner)] + ["teardown"] * (owner.kind == "teardown")
         # Fixtures that last longer than a module are told apart by where they are defined.
         wide = isinstance(node, pytest.Session | pytest.Directory)
         place = Path(owner.fixture.baseid.partition("::")[0].removesuffix(".py")) if wide else _module_path(node)
@@ -61,8 +60,23 @@ def _has_twin(node: Any) -> bool:
     return sum(other.lower() == name.lower() for other in dir(getattr(node.parent, "obj", None))) > 1
 
 
-def _parameter(request: Any) -> str:
-    if not hasattr(request, "param"):
-        return ""
-    plain = isinstance(request.param, str | int | float | bool | None)
-    return f"[{request.param if plain else request.param_index}]"
+def _fixture_name(owner: Owner) -> str:
+    """Each instance is its own: with other parameters, also of what it asks for, or overriding its namesake."""
+    assert owner.fixture is not None
+    name, parameters = owner.fixture.argname, dict.fromkeys(_parameters(owner))
+    overrides = sum(need.fixture is not None and need.fixture.argname == name for need in owner.needs)
+    return name + f".{overrides + 1}" * bool(overrides) + f"[{'-'.join(parameters)}]" * bool(parameters)
+
+
+def _parameters(owner: Owner) -> list[str]:
+    inherited = [parameter for need in owner.needs for parameter in _parameters(need)]
+    if not hasattr(owner.request, "param"):
+        return inherited
+    value = owner.request.param
+    if isinstance(value, str | int | float | bool | None):
+        return [*inherited, str(value)]
+    try:
+        # Too short a digest to give away a password that is in there.
+        return [*inherited, _digest(json.dumps(value, sort_keys=True))[:4]]
+    except (TypeError, ValueError):
+        return [*inherited, str(owner.request.param_index)]

@@ -25,11 +25,19 @@ class Owner:
         self.fixture: pytest.FixtureDef[Any] | None = None
         #: For a teardown, the set-up that it undoes.
         self.setup: Owner | None = None
+        #: The set-ups of the wider fixtures that it asks for.
+        self.needs: list[Owner] = []
         self.take: Take | None = None
         self.passed = False
         self.error: BaseException | None = None
         #: Any of its reports failed, which a subtest's can while the test's own passes.
         self.failed = False
+
+    def undoing(self) -> Owner:
+        """The teardown of this set-up."""
+        teardown = Owner("teardown", self.node, self.request)
+        teardown.fixture, teardown.needs, teardown.setup = self.fixture, self.needs, self
+        return teardown
 
 
 class Owners:
@@ -39,6 +47,8 @@ class Owners:
         self.options = options
         self.test: Owner | None = None
         self.fixtures: list[Owner] = []
+        #: The set-ups that have not been torn down yet.
+        self.standing: list[Owner] = []
         self.run: Run | None = None
 
     @property
@@ -56,9 +66,10 @@ class Owners:
         __tracebackhide__ = True
         if request.scope == "function":
             return (yield)
-        setup, teardown = Owner("setup", request.node, request), Owner("teardown", request.node, request)
-        setup.fixture = teardown.fixture = fixturedef
-        teardown.setup = setup
+        setup = Owner("setup", request.node, request)
+        setup.fixture = fixturedef
+        setup.needs = [one for one in self.standing if one.fixture and one.fixture.argname in fixturedef.argnames]
+        teardown = setup.undoing()
         # Finalizers run last in, first out, so these two enclose the fixture's own.
         request.addfinalizer(lambda: self._leave(teardown))
         self.fixtures.append(setup)
@@ -76,6 +87,10 @@ class Owners:
     def _leave(self, owner: Owner) -> None:
         __tracebackhide__ = True
         self.fixtures.remove(owner)
+        if owner.setup is None:
+            self.standing.append(owner)
+        else:
+            self.standing.remove(owner.setup)
         if self.run is not None:
             self.run.fixture_ended(owner)
 

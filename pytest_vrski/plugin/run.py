@@ -2,6 +2,7 @@
 it is saved or checked.
 """
 
+import inspect
 import shlex
 from collections.abc import Generator
 from functools import partial
@@ -34,8 +35,10 @@ class Run:
         self._options = owners.options
         # One for the whole run: a password typed in one test may be on the screen in the next.
         self._redactor = Redactor(self._options.redact)
+        self._known_outside_tests = self._redactor.copy()
         self._phones = Phones(self._options, self._redactor, hasattr(config, "workerinput"))
-        self._standing: list[Owner] = []
+        #: Which test or fixture has written, or been found to fit, each cassette in this run.
+        self._claimed: dict[Path, str] = {}
         self._torn_down: list[Owner] = []
         #: Set-ups that returned a value, which pytest goes on handing out, but did not fit their cassettes.
         self._broken: dict[Owner, VrskiError] = {}
@@ -63,10 +66,9 @@ class Run:
                 owner.take.stop()
             # Whether a teardown went well shows only when pytest's phase ends.
             self._torn_down.append(owner)
-            self._standing = [setup for setup in self._standing if setup is not owner.setup]
             self._phones.release(owner.setup)
             return
-        self._standing.append(owner)
+        self._known_outside_tests = self._redactor.copy()
         if isinstance(owner.error, Exception):
             self._keep_evidence(owner, owner.error)
         try:
@@ -79,12 +81,22 @@ class Run:
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
         __tracebackhide__ = True
         for setup, error in self._broken.items():
-            if setup in self._standing and setup.fixture and setup.fixture.argname in getattr(item, "fixturenames", ()):
+            if (
+                setup in self._owners.standing
+                and setup.fixture
+                and setup.fixture.argname in getattr(item, "fixturenames", ())
+            ):
                 raise error.with_traceback(None)
-        yield
-        assert self._owners.test is not None
+        test = self._owners.test
+        assert test is not None
+        try:
+            yield
+        except (pytest.skip.Exception, pytest.xfail.Exception):
+            if isinstance(test.take, Replayed) and test.take.mismatch is not None:
+                raise test.take.mismatch.with_traceback(None) from None
+            raise
         with _PlainErrors():
-            if take := self._take_if_due(self._owners.test):
+            if take := self._take_if_due(test):
                 take.end_body()
 
     @pytest.hookimpl(wrapper=True)
@@ -114,12 +126,32 @@ class Run:
             if report.failed:
                 test.failed = True
                 self._keep_evidence(test, call.excinfo.value if call.excinfo else None)
+            elif report.skipped and isinstance(test.take, Recorded) and not is_cassette(test.take.folder):
+                note = (
+                    "it did not pass, so replay will miss its cassette; mark it vrski(cassette=None) to skip it there"
+                )
+                self._events.append(Event("not recorded", self._shown(test.take.folder), "", [note], []))
         report.sections += self._sections
         # Plain data on the report reaches the controller under xdist too.
         report.vrski_events = [tuple(event) for event in self._events]
         self._events, self._sections = [], []
         evidence.redact_report(report, self._redactor)
+        if report.when == "teardown":
+            self._redactor.forget_pins_since(self._known_outside_tests)
         return report
+
+    @pytest.hookimpl(wrapper=True, trylast=True, specname="pytest_runtest_makereport")
+    def pytest_redact_before_other_plugins(self, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
+        """Allure and the like read the report, and the error itself, as soon as it is made."""
+        report = yield
+        evidence.redact_report(report, self._redactor)
+        if call.excinfo is not None:
+            evidence.redact_error(call.excinfo.value, self._redactor)
+        return report
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_warning_recorded(self, warning_message: Any) -> None:
+        evidence.redact_error(warning_message.message, self._redactor)
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self) -> None:
@@ -161,7 +193,7 @@ class Run:
         policy = marker.get("policy")
         if not isinstance(policy, Policy | None):
             raise BadInput(f"policy= takes a Policy, not {policy!r}. Import Policy from pytest_vrski.")
-        inherited = {k: v for setup in self._standing if setup.take for k, v in setup.take.remembered.items()}
+        inherited = {k: v for setup in self._owners.standing if setup.take for k, v in setup.take.remembered.items()}
         timing = Timing(marker.get("timeout", options.timeout), options.settle_timeout)
         setup = Setup(self._redactor, timing, policy, options.screenshots, inherited, options.recipes)
         folder, phone = self._folder(owner), self._phones.phone
@@ -169,18 +201,25 @@ class Run:
             return Replayed(setup, folder or self._own_folder(owner), partial(self._remedy, owner))
         if folder is None or options.mode == "off" or (options.mode == "missing" and is_cassette(folder)):
             return Live(setup, phone)
-        if options.mode == "record":
+        # A test that is run again may record again; a fixture that is set up again must do as before.
+        shared = folder in self._claimed and (owner.fixture is not None or self._claimed[folder] != owner.node.nodeid)
+        if options.mode == "record" and not shared:
             return Recorded(setup, phone, folder)
-        return Checked(setup, phone, folder, keep_on_drift=options.drift == "fail")
+        return Checked(setup, phone, folder, keep_on_drift=options.drift == "fail", shared=shared)
 
     def _needs_phone(self, owner: Owner) -> bool:
         """Set-up must really happen if any test that stands on it is to be recorded."""
         if owner.setup is not None and owner.setup.take is not None:
             return isinstance(owner.setup.take, Live)
         owners = [owner]
-        if owner.fixture is not None:
+        if owner.fixture is not None and self._options.devices:
+            # A fixture that was asked for by name may be asked for by any test that has `request`.
+            asking = self._owners.test.node.fixturenames if self._owners.test else ()
+            sign = owner.fixture.argname if owner.fixture.argname in asking else "request"
             tests = (item for item in owner.node.session.items if owner.node in item.listchain())
-            owners += [Owner("test", t) for t in tests if owner.fixture.argname in getattr(t, "fixturenames", ())]
+            owners += [Owner("test", test) for test in tests if sign in getattr(test, "fixturenames", ())]
+            if inspect.isgeneratorfunction(owner.fixture.func):
+                owners.append(owner.undoing())
         return not all(folder and is_cassette(folder) for folder in map(self._folder, owners))
 
     def _folder(self, owner: Owner) -> Path | None:
@@ -197,7 +236,7 @@ class Run:
 
     def _remedy(self, owner: Owner, origin: Origin | None) -> str:
         device = self._options.devices or ["virtual" if origin == "virtual" else "auto"]
-        test = self._owners.test.node if self._owners.test else owner.node
+        test = self._owners.test.node if self._owners.test and owner.setup is None else owner.node
         words = [*(f"--vrski-device={spec}" for spec in device), "--vrski-mode=record", *self._options.repeat]
         chosen = str(self._config.cwd_relative_nodeid(test.nodeid))
         return shlex.join(["pytest", *words, *([chosen] if chosen else [])])
@@ -213,6 +252,8 @@ class Run:
             if isinstance(take, Recorded):
                 self._refuse_secret_name(take.folder)
             outcome = take.finish()
+            if isinstance(take, Recorded):
+                self._claimed[take.folder] = owner.node.nodeid
             name = self._shown(take.folder) if isinstance(take, Recorded | Replayed) else owner.node.nodeid
             self._events.append(Event(outcome.what, name, outcome.origin or "", [*outcome.notes], [*outcome.drift]))
             if outcome.drift and self._options.drift == "fail":

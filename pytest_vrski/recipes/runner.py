@@ -142,10 +142,10 @@ class _Run:
             case "swipe":
                 return session.swipe(arguments.pop("direction"), arguments.pop("label", None), **arguments)
             case "shell":
-                output, exit_code = session.shell(arguments["command"])
+                output, exit_code = result = session.shell(arguments["command"])
                 if exit_code:
                     raise ExpectationFailed(f"The command exited with {exit_code}: {output.strip()[-300:]}")
-                return None
+                return result
         return getattr(session, step.do)(**arguments)
 
     def _local(self, name: str) -> Path:

@@ -57,7 +57,9 @@ def find_dialog(screen: Screen) -> Dialog | None:
 def is_crash(screen: Screen) -> bool:
     """Whether Android is saying that an app has stopped."""
     if b"android:id/aerr_" not in screen.xml:
-        return False
+        # Before Android 7 it was a plain alert of the system's.
+        dialog = find_dialog(screen) if screen.package == "android" else None
+        return dialog is not None and dialog.kind == "crash"
     ids = {e.element_id for e in screen.nodes if e.element_id.startswith("android:id/aerr_")}
     return bool(ids) and _WAIT_ID not in ids
 

@@ -96,8 +96,9 @@ class Element(msgspec.Struct, eq=False):
 
     @property
     def enabled(self) -> bool:
-        target = self.target
-        return self.node.get("enabled") != "false" and (target is self or target.node.get("enabled") != "false")
+        # Some toolkits take the click away from a control that they disable, which leaves it a mere parent.
+        control = self.receiver or self.parent or self
+        return self.node.get("enabled") != "false" and (control is self or control.node.get("enabled") != "false")
 
     @property
     def toggle(self) -> Element | None:
@@ -107,7 +108,12 @@ class Element(msgspec.Struct, eq=False):
         row = self.target
         if row.is_backdrop:
             return None
-        toggles = [inner for inner in self.screen.nodes[row.index : row.end] if inner.has_own_check]
+        if row is self and not self.touchable and self.own_label and self.parent is not None:
+            # A caption goes with the one unlabelled switch on its line, though nothing ties them into a row.
+            near = [e for group in self.ancestors[:2] for e in group.descendants if e.has_own_check]
+            toggles = list({e.index: e for e in near if not e.label and _on_one_line(e, self)}.values())
+        else:
+            toggles = [inner for inner in self.screen.nodes[row.index : row.end] if inner.has_own_check]
         return toggles[0] if len(toggles) == 1 else None
 
     @property
@@ -196,3 +202,7 @@ class Element(msgspec.Struct, eq=False):
     def holds(self, other: Element) -> bool:
         """Whether `other` is this view or lies below it."""
         return self.index <= other.index < self.end
+
+
+def _on_one_line(one: Element, other: Element) -> bool:
+    return one.bounds.top < other.bounds.bottom and other.bounds.top < one.bounds.bottom

@@ -1,16 +1,21 @@
-"""What makes two dumps the same screen: the app's salient views, without the status bar or any clock."""
+"""What makes two dumps the same screen: the app's salient views, without the status bar."""
 
 from __future__ import annotations
 
 import hashlib
+import re
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
+from pytest_vrski.screen.element import Element
 from pytest_vrski.screen.labels import is_clock
 
 if TYPE_CHECKING:
     from pytest_vrski.screen.screen import Screen
+
+_TIMEPIECE = re.compile("clock|timer|countdown|chronometer", re.IGNORECASE)
+_MOST_CLOCKS = 2
 
 
 class Fingerprint(NamedTuple):
@@ -20,8 +25,21 @@ class Fingerprint(NamedTuple):
     words: list[str]
     keyboard: bool
 
-    def digest(self) -> bytes:
-        return hashlib.blake2b(msgspec.json.encode(self), digest_size=16).digest()
+
+def digest(screen: Screen) -> bytes:
+    """A time on a button, or among many, is data: a slot to book, an alarm. Only a lone one is the clock."""
+    layout, words, keyboard = screen.fingerprint
+    times = [index for index, e in enumerate(screen.elements) if is_clock(e.text or e.content_desc)]
+    words = list(words)
+    for index in times:
+        element = screen.elements[index]
+        if len(times) <= _MOST_CLOCKS and (not element.target.touchable or is_timepiece(element)):
+            words[index] = "0:00"
+    return hashlib.blake2b(msgspec.json.encode([layout, words, keyboard]), digest_size=16).digest()
+
+
+def is_timepiece(element: Element) -> bool:
+    return bool(_TIMEPIECE.search(element.short_id + element.class_name))
 
 
 def take_fingerprint(screen: Screen) -> Fingerprint:
@@ -36,7 +54,6 @@ def take_fingerprint(screen: Screen) -> Fingerprint:
         else:
             # A label's width follows its words, so only its height on the page is its place.
             layout.append((element.class_name, element.bounds[1]))
-        said = f"{element.text}\n{element.content_desc}"
-        words.append("0:00" if ":" in said and is_clock(element.text or element.content_desc) else said)
+        words.append(f"{element.text}\n{element.content_desc}")
     layout.append((screen.package, screen.rotation))
     return Fingerprint(layout, words, screen.keyboard is not None)

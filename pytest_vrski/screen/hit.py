@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from pytest_vrski.screen.element import Element
 from pytest_vrski.screen.geometry import Bounds, Point
+from pytest_vrski.screen.labels import fold
 
 if TYPE_CHECKING:
     from pytest_vrski.screen.screen import Screen
@@ -38,6 +39,22 @@ def element_at(screen: "Screen", x: int, y: int) -> Element | None:
     return min(reversed(named), key=lambda element: element.bounds.area, default=None)
 
 
+def touched_at(screen: "Screen", x: int, y: int) -> list[Element]:
+    """What a touch reaches, then whatever else a person would say that it touched.
+
+    A control with no words goes by those under it, around it or captioning it, and a view that takes only long
+    presses is often a mere part of the row around it.
+    """
+    hit = element_at(screen, x, y)
+    if hit is None or (hit.label and (hit.clickable or not hit.touchable)) or hit.bounds.area > screen.page_area:
+        return [hit] if hit else []
+    root = hit.window.root
+    under = [e.target for e in screen.elements if root.holds(e) and e.shown and e.shown.contains(x, y)]
+    beside = [e for e in hit.parent.descendants if e.own_label or e.touchable] if hit.parent else []
+    captions = [e for e in beside if e is not hit and not e.touchable] if len(beside) == 2 else []
+    return list({e.index: e for e in (hit, *under, *captions) if e is hit or (e.label and not e.is_backdrop)}.values())
+
+
 def aim(element: Element) -> Point | None:
     """A point where a touch reaches the element's target, on the element itself if there is room."""
     target = element.target
@@ -46,7 +63,8 @@ def aim(element: Element) -> Point | None:
     covers = list(_covers(target))
     firm = [box for _, box, refuses in covers if refuses]
     for avoid in ([box for _, box, _ in covers], firm):
-        for box in (element.shown, target.shown):
+        # Anywhere on a row will do, but not anywhere on half a page.
+        for box in (element.shown, target.shown if target.bounds.area < element.screen.page_area / 2 else None):
             if box and (point := _free_point(box, avoid)):
                 return point
     return None
@@ -56,6 +74,14 @@ def cover_of(element: Element) -> Element | None:
     """What stands in the way of an element that `aim` finds no point for."""
     refusing = [(cover, box) for cover, box, refuses in _covers(element.target) if refuses]
     return _blocker(element) or max(refusing, key=lambda found: found[1].area, default=(None,))[0]
+
+
+def may_hide_much(screen: "Screen") -> bool:
+    """A quick test for a dialog, drawer or scrim, without which whole parts of a screen are never covered."""
+    if len(screen.windows) > 1 and sum(window.kind == "app" for window in screen.windows) > 1:
+        return True
+    scrims = (e for e in screen.controls if e.end - e.index == 1 and e.bounds.area > screen.page_area)
+    return any(scrims) or (b"DrawerLayout" in screen.xml and bool(screen.open_drawers))
 
 
 def _blocker(element: Element) -> Element | None:
@@ -88,8 +114,16 @@ def _covers(target: Element) -> Iterator[tuple[Element, Bounds, bool]]:
         if other.holds(target) or not root.holds(other) or _blocker(other) is not None:
             continue
         if _wins(other, target) or (not target.touchable and not other.is_backdrop):
-            sure = not target.holds(other) and not _order_unknown(other, target) and _in_front(other, target)
-            yield other, box, sure
+            if target.holds(other):
+                yield other, box, _does_something_else(other, target)
+            else:
+                yield other, box, not _order_unknown(other, target) and _in_front(other, target)
+
+
+def _does_something_else(inner: Element, control: Element) -> bool:
+    """A part of a control may be touched in its place, but not a button in it that has another name."""
+    own, its = fold(control.label), fold(inner.label)
+    return inner.clickable and bool(own and its) and its not in own and own not in its
 
 
 def _wins(one: Element, other: Element) -> bool:

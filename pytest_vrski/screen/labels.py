@@ -13,6 +13,7 @@ _FOLDS = {
 }
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 _CLOCK = re.compile(r"(?<![\d:])\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?!\d)(?:\s?[AaPp]\.?[Mm]\b\.?)?")
+_LONGEST_TICK = 3
 
 
 @lru_cache(maxsize=8192)
@@ -38,6 +39,20 @@ def quoted(text: str, limit: int = 80) -> str:
 
 def is_clock(text: str) -> bool:
     return ":" in text and _CLOCK.fullmatch(text.strip()) is not None
+
+
+def is_tick(was: str, now: str) -> bool:
+    """Whether the two differ only in clocks, each by no more than a moment's passing."""
+    if ":" not in was or without_clock(was) != without_clock(now):
+        return False
+    pairs = zip(_CLOCK.findall(was), _CLOCK.findall(now), strict=False)
+    return all(abs(_reading(old) - _reading(new)) <= _LONGEST_TICK for old, new in pairs)
+
+
+def _reading(clock: str) -> int:
+    """In the unit of its last field, whether that is minutes or seconds."""
+    fields = re.findall(r"\d+", re.split(r"[.,]", clock)[0])
+    return sum(int(field) * 60**place for place, field in enumerate(reversed(fields)))
 
 
 def without_clock(text: str) -> str:

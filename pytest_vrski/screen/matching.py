@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from pytest_vrski.errors import AmbiguousTarget, ElementNotFound
 from pytest_vrski.redaction import as_dumped, has_mask, outside_masks
 from pytest_vrski.screen.element import Element
-from pytest_vrski.screen.hit import aim, element_at
+from pytest_vrski.screen.hit import aim, cover_of, element_at
 from pytest_vrski.screen.labels import fold, quoted
 from pytest_vrski.screen.selector import Selector, Text
 
@@ -113,16 +113,16 @@ def _matches(screen: Screen, selector: Selector) -> list[Match]:
         scopes = [_scope(element) for element in find_all(screen, selector.within)]
         pool = [element for element in pool if any(scope.holds(element) for scope in scopes)]
     tests = _tests(screen, selector)
-    found = _passing(pool, tests)
+    found = _passing(pool, tests, whole_row=selector.label is not None)
     if not found and isinstance(selector.label, str) and ", " in selector.label:
         joined = selector.label
         rows = [element for element in pool if element.touchable]
-        found = _passing(rows, [lambda row: closeness(screen, row.label, joined), *tests[1:]])
+        found = _passing(rows, [lambda row: closeness(screen, row.label, joined), *tests[1:]], whole_row=True)
     return found
 
 
-def _passing(pool: list[Element], tests: list[Callable[[Element], int]]) -> list[Match]:
-    """The first test picks the view; each other may be met by that view or by a part of its control."""
+def _passing(pool: list[Element], tests: list[Callable[[Element], int]], whole_row: bool) -> list[Match]:
+    """The first test picks the view. Each other may be met by it or its control; after a label, by any of its row."""
     first, *others = tests
     best: dict[int, Match] = {}
     for element in pool:
@@ -131,7 +131,7 @@ def _passing(pool: list[Element], tests: list[Callable[[Element], int]]) -> list
             continue
         target = element.target
         for test in others:
-            worst = max(worst, min(map(test, (element, *target.parts))))
+            worst = max(worst, min(map(test, (element, *target.parts) if whole_row else (element, target))))
         known = best.get(target.index)
         if worst < (NO if known is None else known.closeness):
             best[target.index] = Match(element, worst)
@@ -180,10 +180,21 @@ def _scope(element: Element) -> Element:
     scope = element.target
     if scope.end - scope.index > 1:
         return scope
-    groups = scope.ancestors
-    with_control = (g for g in groups if any(e.touchable and e is not scope for e in g.descendants))
-    group = next(with_control, None)
-    return group if group and not group.is_backdrop else groups[0] if groups and not groups[0].is_backdrop else scope
+    label = scope
+    for group in label.ancestors:
+        # A label like this one in another branch starts the next row, whose buttons are not this one's.
+        others = [e for e in group.descendants if not scope.holds(e)]
+        if group.is_backdrop or (scope is not label and any(_is_peer(e, label) for e in others)):
+            break
+        scope = group
+        if any(other.touchable for other in others):
+            break
+    return scope
+
+
+def _is_peer(one: Element, label: Element) -> bool:
+    traits = [(e.class_name, e.element_id, e.bounds.left, len(e.ancestors)) for e in (one, label)]
+    return bool(one.own_label) and traits[0] == traits[1]
 
 
 def _nearest(found: list[Element], screen: Screen, near: Selector) -> list[Element]:
@@ -213,4 +224,9 @@ def _rank(match: Match, purpose: Purpose) -> tuple[int, ...]:
     disagrees = bool(element.text and element.content_desc and fold(element.text) != fold(element.content_desc))
     # A dialog titled "Delete" has a button "DELETE": a touch means the button, a read means the title.
     order = (match.closeness, usefulness) if purpose == "read" else (usefulness, match.closeness)
-    return (element.shown is None, aim(element) is None, *order, disagrees)
+    if aim(element) is not None:
+        return (0 if usefulness == 0 or purpose == "read" else 2, *order, disagrees)
+    # A button that is only under the keyboard or below the fold is still meant more than the page's title.
+    keyboard = element.screen.keyboard
+    in_reach = keyboard and cover_of(element) is keyboard.root if element.shown else not element.in_webview
+    return (1 if usefulness == 0 and purpose != "read" and in_reach else 3 + (element.shown is None), *order, disagrees)

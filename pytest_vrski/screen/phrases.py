@@ -35,7 +35,8 @@ _MARKS = re.compile("[\u0300-\u036f\u0640\u064b-\u065f\u0670\u093c\u200c\u200d]"
 _SPELLINGS = str.maketrans({"ى": "ي", "ة": "ه", "ँ": "ं", "œ": "oe", "&": " and ", "🗑": " delete "})
 _NUMBER = r"\d(?:[\d.,'٫٬]|\ (?=\d{3}))*"
 _SIGN = r"(?:[a-z]{0,2}\$|[€£¥₹₽₩₺₪₫₱฿₿])"
-_CODE = r"(?:usd[tc]?|eur|gbp|inr|brl|mxn|cad|aud|chf|jpy|cny|rmb|krw|rub|aed|sar|egp|btc|eth|rs\.?|रु\.?)"
+_CODE = r"""(?:usd[tc]?|eur|gbp|inr|brl|mxn|cad|aud|chf|jpy|cny|rmb|krw|rub|aed|sar|egp|btc|eth|zł|pln|kr\.?|sek|nok|dkk
+             |czk|huf|rp\.?|idr|rm|myr|zar|sgd|nzd|hkd|ngn|rs\.?|रु\.?)"""
 _UNIT = r"""(?:dollars?|euros?|pesos|reais|rupees|руб[а-я]*\.?|р\.|ر\.\ ?س\.?|د\.\ ?ا\.?|ج\.\ ?م\.?
              |ريالا?|درهما?|جنيها?|دينارا?|دولارا?|रुपये|रुपए)"""
 _AMOUNT = re.compile(

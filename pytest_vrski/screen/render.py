@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pytest_vrski.screen.element import Element
+from pytest_vrski.screen.hit import aim, may_hide_much
 from pytest_vrski.screen.labels import one_line
 
 if TYPE_CHECKING:
@@ -25,19 +26,35 @@ def usable(element: Element) -> bool:
 def render(screen: Screen, longest: int | None) -> str:
     lines, tag, numbers = [screen.package], screen.tag, screen.ref_numbers
     said: list[_Said] = []
+    hides, merged, previous = may_hide_much(screen), None, None
     for element in screen.elements:
-        if usable(element):
-            said = []
-            lines.append(f"{tag}{numbers[element.index]} {_control(element, _words(element.parts, longest, said))}")
-        elif element.target is element:
+        if usable(element) and element is not merged:
+            said, parts = [], element.parts
+            if element.has_own_check and previous and not element.label and previous.toggle is element:
+                parts = [previous]  # Its caption, whose own line this one replaces.
+                lines.pop()
+            line, previous = _control(element, _words(parts, longest, said)), None
+            if element.end - element.index > 1 and (merged := _own_switch(element)):
+                line += f" [{merged.role} {'on' if merged.checked else 'off'} {tag}{numbers[merged.index]}]"
+            covered = hides and aim(element) is None
+            lines.append(f"- {line} [covered]" if covered else f"{tag}{numbers[element.index]} {line}")
+        elif element.target is element and element is not merged:
             said = [earlier for earlier in said if earlier[0].holds(element)]
             if element.class_role == "progress":
                 lines.append(f"- {_words([element], longest, [])} [progress]".replace("  ", " "))
+                previous = None
             elif words := _words([element], longest, said):
-                lines.append(f"- {words}")
+                previous = element
+                lines.append(f"- {words}" + " [disabled]" * (not element.enabled))
     if screen.keyboard is not None:
         lines.append("[keyboard]")
     return "\n".join(lines)
+
+
+def _own_switch(row: Element) -> Element | None:
+    """An unlabelled switch in a row that takes taps of its own, and so needs a ref of its own."""
+    toggle = row.toggle if row.touchable else None
+    return toggle if toggle and toggle is not row and toggle.touchable and toggle.shown and not toggle.label else None
 
 
 def _control(element: Element, words: str) -> str:

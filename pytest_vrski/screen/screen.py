@@ -14,7 +14,7 @@ from pytest_vrski.redaction import Redactor
 from pytest_vrski.screen import hit, marks, matching
 from pytest_vrski.screen.diff import diff_screens
 from pytest_vrski.screen.element import Element
-from pytest_vrski.screen.fingerprint import Fingerprint, take_fingerprint
+from pytest_vrski.screen.fingerprint import Fingerprint, digest, take_fingerprint
 from pytest_vrski.screen.render import LONGEST_LABEL, render, usable
 from pytest_vrski.screen.selector import Criteria, Selector, Target
 from pytest_vrski.screen.suggest import suggest
@@ -44,7 +44,7 @@ class Screen:
         self.page_area = self.display.area * _PAGE_SHARE
         #: Every view of every window, in document order.
         self.nodes = read_elements(self, root, self.display)
-        if len(self.nodes) < 2 and not (self.nodes and self.elements):
+        if not self.nodes or not (self.elements or any(map(_can_draw, self.app_nodes))):
             raise ScreenUnreadable("The dump is blank. The screen may be off, or between two pages.")
 
     @classmethod
@@ -131,7 +131,7 @@ class Screen:
     @cached_property
     def key(self) -> bytes:
         """Equal for two dumps of the same screen, whatever the clock and the status bar show."""
-        return self.fingerprint.digest()
+        return digest(self)
 
     @cached_property
     def tag(self) -> str:
@@ -172,6 +172,12 @@ class Screen:
     def render(self, *, full: bool = False) -> str:
         """The compact view. Long labels are cut unless `full`."""
         return self.redactor(render(self, None if full else LONGEST_LABEL))
+
+
+def _can_draw(element: Element) -> bool:
+    """A canvas, picture or page shows something without a word in the tree. Bare frames do not."""
+    frame = element.class_name.endswith(("Layout", "ViewGroup")) or element.short_id.endswith("BarBackground")
+    return element.shown is not None and element.parent is not None and not frame
 
 
 def _as_row(element: Element) -> Element:

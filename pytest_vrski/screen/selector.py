@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
-from typing import Any, Protocol, TypedDict
+from typing import TYPE_CHECKING, Any, Protocol, TypedDict
 
 from pytest_vrski.errors import BadInput
 from pytest_vrski.screen.element import Element
 from pytest_vrski.screen.labels import quoted
 from pytest_vrski.screen.roles import ROLES
+
+if TYPE_CHECKING:
+    from pytest_vrski.screen.screen import Screen
 
 Text = str | re.Pattern[str]
 
@@ -50,11 +53,14 @@ class Selector:
     ref: str | None = None
     x: int | None = None
     y: int | None = None
+    #: The screen of the element that `ref` was taken from, if an element was given.
+    seen_on: Screen | None = field(default=None, compare=False)
 
     @staticmethod
     def of(target: Target | None = None, /, **criteria: Any) -> Selector:
         """From what users pass: a label, element, locator, point or mapping, and keyword criteria."""
         given = {name: value for name, value in criteria.items() if value is not None}
+        seen_on = target.screen if isinstance(target, Element) else None
         if isinstance(target, str | re.Pattern):
             given["label"] = target
         elif isinstance(target, Element):
@@ -67,12 +73,12 @@ class Selector:
             inner = getattr(target, "selector", target)
             if not isinstance(inner, Selector):
                 raise BadInput(f"A label is a string or a compiled pattern, not {target!r}. Put it in quotes.")
-            given = inner.criteria | given
+            given, seen_on = inner.criteria | given, inner.seen_on
         for name in ("within", "near"):
             if name in given:
                 given[name] = Selector.of(given[name])
         _check(given)
-        return Selector(**given)
+        return Selector(**given, seen_on=seen_on)
 
     @property
     def criteria(self) -> dict[str, Any]:
@@ -86,7 +92,7 @@ class Selector:
 
 Target = Text | Element | Selector | HasSelector | tuple[int, int] | dict[str, Any]
 
-_NAMES = [field.name for field in fields(Selector)]
+_NAMES = [one.name for one in fields(Selector) if one.compare]
 _TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(("label", "text", "content_desc", "element_id"), (str, re.Pattern)),
     **dict.fromkeys(("role", "contains", "ref"), (str,)),

@@ -10,6 +10,7 @@ _SYSTEM_UI = "com.android.systemui"
 _KEYBOARD_PACKAGE = re.compile(r"inputmethod|keyboard|honeyboard|swiftkey|\.ime\b|baidu\.input|\.wetype")
 _KEYBOARD_IDS = ("android:id/inputArea", "android:id/input_method_nav_back")
 _DIALOG_PACKAGE = re.compile(r"^android$|permissioncontroller|packageinstaller|^com\.google\.android\.gms$")
+_PANEL_IDS = ("parentPanel", "alertTitle", "button1", "touch_outside", "design_bottom_sheet")
 _THICKEST_BAR = 0.15
 
 
@@ -23,21 +24,40 @@ class Window(NamedTuple):
         """Whether this is a dialog or menu that keeps every touch from the window behind it."""
         if self.kind != "app" or behind.kind != "app" or not self.region.overlap(behind.region):
             return False
+        if self._hangs_from_a_field(behind):
+            return False
         package = self.root.package
         return package == behind.root.package or bool(_DIALOG_PACKAGE.search(package))
+
+    def _hangs_from_a_field(self, behind: "Window") -> bool:
+        """Suggestions leave the page alive, so that typing can go on."""
+        field = next((e for e in behind.root.descendants if e.editable and e.focused), None)
+        if field is None or any(map(_is_panel, self.root.descendants)):
+            return False
+        gaps = self.region.top - field.bounds.bottom, field.bounds.top - self.region.bottom
+        return min(map(abs, gaps)) < field.bounds.height / 3
 
 
 def read_windows(nodes: list[Element]) -> list[Window]:
     roots = [nodes[0]]
     while roots[-1].end < len(nodes):
         roots.append(nodes[roots[-1].end])
-    if len(roots) == 1:
+    if len(roots) == 1 and roots[0].package != _SYSTEM_UI:
         return [Window(roots[0], "app", roots[0].screen.display)]
     # Bars and the keyboard are in front of apps; of two app windows the smaller one is the popup.
     return sorted(
         map(_classify, roots),
-        key=lambda w: (w.kind == "app", w.root.package != _SYSTEM_UI, w.region.area, -w.root.index),
+        key=lambda w: (w.kind == "app", w.root.package != _SYSTEM_UI, w.region.area, *_popup_first(w.root)),
     )
+
+
+def _popup_first(root: Element) -> tuple[bool, int]:
+    """Of two windows of one size, the dialog has a dialog's parts, or else less in it than the page."""
+    return not any(map(_is_panel, root.descendants)), root.end - root.index
+
+
+def _is_panel(element: Element) -> bool:
+    return element.short_id in _PANEL_IDS
 
 
 def _classify(root: Element) -> Window:

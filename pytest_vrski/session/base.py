@@ -66,9 +66,9 @@ class SessionBase:
     def u2(self) -> Any:
         """A genuine `uiautomator2.Device` on the same recording."""
         if self._u2 is None:
-            from pytest_vrski.wire import InProcessU2
+            from pytest_vrski.session.u2 import u2_on
 
-            self._u2 = InProcessU2(self.device)
+            self._u2 = u2_on(self.device)
         return self._u2.u2
 
     def close(self, *, passed: bool = True) -> None:

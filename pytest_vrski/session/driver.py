@@ -13,7 +13,7 @@ from pytest_vrski.gate.policy import Policy
 from pytest_vrski.screen import Element, Screen, ScreenReader
 from pytest_vrski.session.crashes import check_for_crash
 from pytest_vrski.session.journal import Journal
-from pytest_vrski.session.motion import Motion, Settling
+from pytest_vrski.session.motion import Doubt, Motion, Settling
 from pytest_vrski.session.refs import Refs
 from pytest_vrski.session.results import ActionResult
 from pytest_vrski.settings import Timing, check_seconds
@@ -46,7 +46,7 @@ class Driver:
         self.timing = timing
         self.journal = journal
         self.motion = Motion()
-        self.refs = Refs()
+        self.refs = Refs(self.motion)
         self.remembered: dict[str, Any] = {}
         #: The last dump since the last action, and the one before it.
         self.last: Screen | None = None
@@ -136,10 +136,13 @@ class Driver:
         arrived: Callable[[Screen], bool] | None = None,
     ) -> ActionResult:
         settling, settled = Settling(self.motion, action, before, target, arrived), False
+        began = self.clock.now()
         for _ in self.polls(self.timing.settle_timeout, lambda: settling.promising):
             if settled := settling.is_over(self.read_if_legible(), self.clock.now()):
                 break
         after = self.last
+        if settled and isinstance(action, actions.Touch) and target and target.touchable and not target.editable:
+            self.motion.doubt = Doubt(target, began + self.timing.settle_timeout)
         if after is not None and (before is None or after.xml != before.xml or not settled):
             check_for_crash(self.gate, (action, before), after)
         return self.result(after, changed=settling.changed(after), settled=settled, target=target)

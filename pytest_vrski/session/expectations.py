@@ -1,20 +1,30 @@
 """Assertions that wait. Each polls until it holds, and never passes on a screen that cannot be read."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple, overload
+from typing import Any, NamedTuple, overload
 
 from pytest_vrski.device import queries
-from pytest_vrski.errors import BadInput, ElementNotFound, ExpectationFailed, NotActionable, is_expected
+from pytest_vrski.errors import (
+    BadInput,
+    ElementNotFound,
+    ExpectationFailed,
+    NotActionable,
+    ScreenUnreadable,
+    is_expected,
+)
 from pytest_vrski.screen import Element, Screen, Selector
 from pytest_vrski.screen.labels import quoted
 from pytest_vrski.screen.matching import EXACT, MASKED, NO, Purpose, closeness, near_misses
 from pytest_vrski.screen.selector import Target, Text
 from pytest_vrski.session import screenshots
 from pytest_vrski.session.base import SessionBase
+from pytest_vrski.session.crashes import check_for_crash
 from pytest_vrski.session.driver import Driver
 from pytest_vrski.session.journal import verb
 from pytest_vrski.session.locator import Locator, text_of
+from pytest_vrski.session.refs import StaleRef
 from pytest_vrski.session.targeting import locate, visible
 
 
@@ -97,7 +107,9 @@ class LocatorExpectations:
     def _wording(self, text: Text) -> _Check:
         def finding(element: Element) -> _Finding:
             actual, screen = text_of(element), element.screen
-            if element.editable:
+            if isinstance(text, re.Pattern) and not actual:
+                holds = bool(text.search(""))
+            elif element.editable:
                 # What was typed is data, in which case and spaces matter.
                 holds = actual == text or closeness(screen, actual, text) in (EXACT, MASKED)
             else:
@@ -114,9 +126,9 @@ class LocatorExpectations:
                 return judge(locate(driver, self._selector, purpose, screen))
             except NotActionable as hidden:
                 return _Finding(None, str(hidden))
-            except ElementNotFound as missing:
-                if getattr(missing, "final", False):
-                    raise
+            except StaleRef:
+                raise
+            except ElementNotFound:
                 return _Finding(None, "")
 
         return check
@@ -154,7 +166,8 @@ class SessionExpectations:
     ) -> None:
         """`tolerance` is the share of pixels that may differ. The system bars and each `mask` are left out."""
         __tracebackhide__ = is_expected
-        masks = [Selector.of(target) for target in ([mask] if isinstance(mask, str) else mask)]
+        targets: Any = mask if isinstance(mask, list | tuple) else [mask]
+        masks = [Selector.of(target) for target in targets]
         screenshots.expect_match(self._session, Path(baseline), tolerance, masks, timeout)
 
 
@@ -184,6 +197,11 @@ def _await(
     def probe(screen: Screen) -> None:
         nonlocal absent
         holds, seen = check(driver, screen)
+        if holds is wanted and not wanted:
+            # Nothing can be seen behind a crash or on a canvas, which does not make it gone.
+            check_for_crash(driver.gate, None, screen)
+            if not screen.elements and about is not None:
+                raise ScreenUnreadable("The tree has no labels at all, so nothing can be said to be hidden.")
         absent = not seen
         if holds is not wanted:
             raise ExpectationFailed(f"Expected {claim}, but {seen or 'nothing on the screen matches.'}")

@@ -87,5 +87,7 @@ def _alike(live: Any, replayed: Any) -> bool:
     if isinstance(live, Screen):
         return bool(live.key == replayed.key)
     if isinstance(live, Element):
-        return all(getattr(live, name) == getattr(replayed, name) for name in ("label", "bounds", "checked", "enabled"))
+        return bool(
+            (live.label, live.checked, live.node.items()) == (replayed.label, replayed.checked, replayed.node.items())
+        )
     return bool(live == replayed)

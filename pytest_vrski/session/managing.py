@@ -11,7 +11,7 @@ from pytest_vrski.gate.gate import Withheld
 from pytest_vrski.session import store
 from pytest_vrski.session.base import SessionBase
 from pytest_vrski.session.journal import verb
-from pytest_vrski.session.results import ActionResult, ShellResult
+from pytest_vrski.session.results import ActionResult, NotRun, ShellResult
 from pytest_vrski.settings import check_seconds
 
 _DOTTED_NAME = re.compile(r"[A-Za-z]\w*(\.[A-Za-z_]\w*)*", re.ASCII)
@@ -90,8 +90,11 @@ class Managing(SessionBase):
         if not line.strip():
             raise BadInput("The command is empty.")
         driver = self.driver
-        # Under a policy the caller's word is not enough to get past the gate.
-        request = queries.ShellRead(line) if read_only and driver.gate.policy is None else commands.request(line)
+        # The caller's word is not taken under a policy or a pause, or for what is known to act.
+        trusted = read_only and driver.gate.policy is None and not driver.gate.ledger.paused
+        request = commands.request(line)
+        if trusted and not commands.meanings(actions.Shell(line)):
+            request = queries.ShellRead(line)
         if isinstance(request, queries.ShellRead):
             reply = driver.gate.query(request)
         elif isinstance(meant := commands.meaning(request), _ON_SCREEN):
@@ -101,7 +104,7 @@ class Managing(SessionBase):
                 driver.settle(meant, before)
         else:
             reply = driver.send(request)
-        return ShellResult(reply.text, reply.exit_code)
+        return (NotRun if isinstance(reply, Withheld) else ShellResult)(reply.text, reply.exit_code)
 
     def push(self, source: str | Path | bytes, destination: str) -> ActionResult:
         """Write a local file, or bytes, to the phone. A destination that ends in / keeps the file's name."""

@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from pytest_vrski.device import actions
 from pytest_vrski.screen import Element, Screen
-from pytest_vrski.screen.labels import without_clock
+from pytest_vrski.screen.labels import is_tick
 
 _COUNTING = re.compile(r"\d[\d.,:]*|[.…]+")
 # How long a screen must hold still before these kinds of change are believed to be over. A change of
@@ -27,6 +28,9 @@ class Motion:
         self._restless: set[_Slot] = set()
         self._steady: set[_Slot] = set()
         self._changes: Counter[_Slot] = Counter()
+        self.doubt: Doubt | None = None
+        #: The signs of doubts that were waited out and came to nothing, as with a stepper's "+".
+        self.harmless: set[frozenset[object]] = set()
 
     def observe(self, previous: Screen, current: Screen) -> None:
         """Two dumps with no action between them."""
@@ -41,6 +45,7 @@ class Motion:
         """A label stays restless only for as long as it is seen to change between every two actions."""
         self._restless &= self._changes.keys()
         self._changes.clear()
+        self.doubt = None
 
     def held_still(self, before: Screen, after: Screen) -> None:
         """Digits that changed with an action and then stood still need not be waited for again."""
@@ -48,6 +53,10 @@ class Motion:
 
     def same(self, one: Screen, other: Screen) -> bool:
         return self._meaningful(one, other) == []
+
+    def differs_in_digits_only(self, one: Screen, other: Screen) -> bool:
+        reworded = _reworded(one, other)
+        return reworded is not None and all(_only_digits_differ(was, now) for _, was, now in reworded)
 
     def quiet_needed(self, action: actions.Action, before: Screen, now: Screen, target: Element | None) -> float:
         """How long a changed screen must hold still, beyond two dumps that agree."""
@@ -66,7 +75,38 @@ class Motion:
         if reworded is None:
             return None
         changed = ((slot, was, now) for slot, was, now in reworded if slot not in self._restless)
-        return [(slot, was, now) for slot, was, now in changed if without_clock(was) != without_clock(now)]
+        return [(slot, was, now) for slot, was, now in changed if not is_tick(was, now)]
+
+
+class Doubt(NamedTuple):
+    """A control was tapped and little changed. That may be all, or a "Saving…" on a page that is about to go."""
+
+    control: Element
+    #: When the action's `settle_timeout` runs out.
+    until: float
+
+    def is_about(self, other: Element) -> bool:
+        was = self.control
+        return (was.class_name, was.bounds, was.label) == (other.class_name, other.bounds, other.label)
+
+    def signs(self, now: Screen) -> frozenset[object] | None:
+        """Where the screen has changed since the tap, or None if that is plainly another page or state."""
+        before = self.control.screen
+        twin = next((control for control in now.controls if self.is_about(control)), None)
+        if twin is None or twin.checked != self.control.checked:
+            return None
+        was, said = (_wordings(screen) for screen in (before, now))
+        if len(said - was) > 1 and was - said:
+            return None
+        changed = set(before.fingerprint.words) ^ set(now.fingerprint.words)
+        pairs = zip(now.elements, now.fingerprint.words, strict=True)
+        return frozenset(
+            [self.control.label, *((e.element_id, e.bounds.top) for e, words in pairs if words in changed)]
+        )
+
+
+def _wordings(screen: Screen) -> set[str]:
+    return {_COUNTING.sub("", words) for words in screen.fingerprint.words}
 
 
 class Settling:
@@ -118,6 +158,8 @@ class Settling:
         return True
 
     def _new_spinner(self, screen: Screen) -> bool:
+        if not screen.elements and self._before is not None and self._before.elements:
+            return True  # A page that has yet to fill in.
         spinners = _spinners(screen)
         return bool(spinners and spinners - (_spinners(self._before) if self._before else set()))
 

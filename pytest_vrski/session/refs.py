@@ -7,14 +7,20 @@ from string import ascii_lowercase
 
 from pytest_vrski.errors import BadInput, ElementNotFound
 from pytest_vrski.screen import Screen
+from pytest_vrski.session.motion import Motion
 
 _REF = re.compile(r"([a-z]+)\d+")
+
+
+class StaleRef(ElementNotFound):
+    final = True
 
 
 class Refs:
     """Gives each screen that is shown letters that no other screen of the session has had."""
 
-    def __init__(self) -> None:
+    def __init__(self, motion: Motion) -> None:
+        self._motion = motion
         self._tags: dict[bytes, str] = {}
         self._taken: set[str] = set()
         self._unused = _all_tags()
@@ -28,19 +34,26 @@ class Refs:
     def acted(self) -> None:
         self._shown_since_action.clear()
 
-    def translate(self, ref: str, screen: Screen) -> str:
-        """The ref under which `screen` has that element."""
+    def translate(self, ref: str, screen: Screen, seen_on: Screen | None = None) -> str:
+        """The ref under which `screen` has that element. `seen_on` is its own screen, where that is known."""
         parts = _REF.fullmatch(ref)
         if parts is None:
             raise BadInput(f"{ref!r} is not a ref. Copy one whole from the compact view, letters and number.")
-        screen.tag = self._tag_of(screen)
-        if parts[1] == screen.tag:
-            return ref
+        screen.tag, number = self._tag_of(screen), ref[parts.end(1) :]
+        if seen_on.key == screen.key if seen_on else parts[1] == screen.tag:
+            return screen.tag + number
         # A timer that ticked between looking and acting has not made it another screen.
         shown = self._shown_since_action.get(parts[1])
-        if shown is not None and _same_but_for_counters(shown, screen, int(ref[parts.end(1) :])):
-            return screen.tag + ref[parts.end(1) :]
-        raise ElementNotFound(f"The ref {ref} is from another screen. Use one of these:\n{self.issue(screen).render()}")
+        if shown is not None and seen_on is not None and seen_on.key != shown.key:
+            shown = None
+        alike = shown is not None and self._motion.differs_in_digits_only(shown, screen)
+        alike = alike and shown is not None and _label_of(shown, int(number)) == _label_of(screen, int(number))
+        if alike and shown is not None and self._motion.same(shown, screen):
+            return screen.tag + number
+        stale = StaleRef(f"The ref {ref} is from another screen. Use one of these:\n{self.issue(screen).render()}\n")
+        # Digits that differ may yet prove to be a counter's, which a few more dumps will show.
+        stale.final = not alike
+        raise stale
 
     def _tag_of(self, screen: Screen) -> str:
         if screen.key not in self._tags:
@@ -56,11 +69,5 @@ def _all_tags() -> Iterator[str]:
         yield from map("".join, itertools.product(ascii_lowercase, repeat=length))
 
 
-def _same_but_for_counters(shown: Screen, now: Screen, number: int) -> bool:
-    if shown.fingerprint.layout != now.fingerprint.layout:
-        return False
-    pairs = list(zip(shown.elements, now.elements, strict=True))
-    if any(was.label != new.label for was, new in pairs if shown.ref_numbers[was.index] == number):
-        return False
-    words = zip(shown.fingerprint.words, now.fingerprint.words, strict=True)
-    return all(re.sub(r"\d+", "", was) == re.sub(r"\d+", "", new) for was, new in words)
+def _label_of(screen: Screen, number: int) -> str | None:
+    return next((screen.nodes[index].label for index, its in screen.ref_numbers.items() if its == number), None)

@@ -35,6 +35,14 @@ class ShellResult(NamedTuple):
     output: str
     exit_code: int
 
+    @property
+    def dry_run(self) -> bool:
+        return isinstance(self, NotRun)
+
+
+class NotRun(ShellResult):
+    """The policy's dry run kept the command from being run."""
+
 
 @dataclass(frozen=True)
 class Result:

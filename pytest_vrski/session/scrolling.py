@@ -16,6 +16,7 @@ _STEPS: dict[str, Point] = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "rig
 _OPPOSITE: dict[str, Direction] = {"up": "down", "down": "up", "left": "right", "right": "left"}
 # Slow and short enough that, with its fling, it moves less than a page and skips no row.
 _SCROLL_SHARE = 0.5
+_SWIPES_THROUGH_ONE_TEXT = 15
 _SCROLL_MS = 500
 # A swipe from the very edge is the system's Back or Home gesture.
 _EDGE_SHARE = 0.08
@@ -46,8 +47,8 @@ def swipe_in(
     """Through the middle of the area, or from `start`, and never out of it."""
     across, down = _STEPS[finger]
     length = int((area.width if across else area.height) * _SCROLL_SHARE) if distance is None else distance
-    if length <= 0 or duration_ms <= 0:
-        raise BadInput("A swipe's distance (in pixels) and duration_ms must be above 0.")
+    if not isinstance(length, int) or length <= 0:
+        raise BadInput(f"distance is {distance!r}. Give whole pixels, above 0.")
 
     def inside(x: int, y: int) -> Point:
         return min(max(x, area.left), area.right - 1), min(max(y, area.top), area.bottom - 1)
@@ -64,23 +65,32 @@ def scroll_to(
     anchor = inside and wait_for(driver, inside, "read", None)
     chosen = anchor and next((e for e in (anchor, *anchor.ancestors) if e.scrollable), anchor)
     screen = driver.until(lambda screen: screen, None)
-    swipes = unmoved = 0
+    swipes, unmoved, patience = 0, 0, 2
     while not (found := visible(driver, selector, screen)):
         if driver.clear_popup is not None and driver.clear_popup(screen):
             screen = driver.until(lambda screen: screen, None)
             continue
         # One swipe that moves nothing may have been lost, or have met a list that is still loading.
-        if unmoved == 2 or swipes == most:
-            end = "the list ends" if unmoved == 2 else f"max_swipes is {most}"
+        if unmoved == patience or swipes == most:
+            end = "the list ends" if unmoved == patience else f"max_swipes is {most}"
             raise ElementNotFound(
                 f"Nothing matches {selector} after {swipes} swipes {direction}: {end}. {near_misses(screen, selector)}"
             )
         scroller = chosen or _scroller(screen, direction)
         swipe = swipe_in(free_area(driver, screen, scroller), _OPPOSITE[direction], None, _SCROLL_MS, None)
-        moved = driver.perform(swipe, screen).screen_changed
-        swipes, unmoved = swipes + 1, 0 if moved else unmoved + 1
+        area = scroller.shown if scroller and scroller.shown else screen.display
+        listed, changed = _listed(screen, area), driver.perform(swipe, screen).screen_changed
         screen = driver.last or driver.until(lambda screen: screen, None)
+        swipes, unmoved = swipes + 1, 0 if changed and _listed(screen, area) != listed else unmoved + 1
+        # One text that fills the list dumps the same however far it has scrolled.
+        patience = _SWIPES_THROUGH_ONE_TEXT if any(box.height >= area.height * 0.9 for _, box in listed) else 2
     return driver.result(screen, changed=swipes > 0, target=found[0].target)
+
+
+def _listed(screen: Screen, area: Bounds) -> list[tuple[str, Bounds]]:
+    """What the list shows. Whatever moves elsewhere on the page says nothing about its end."""
+    inside = (e for e in screen.elements if e.shown and area.overlap(e.shown) == e.shown and not e.is_backdrop)
+    return [(element.own_label, element.bounds) for element in inside]
 
 
 def _scroller(screen: Screen, direction: Direction) -> Element | None:

@@ -10,6 +10,7 @@ from pytest_vrski.screen.hit import aim, cover_of
 from pytest_vrski.screen.matching import Purpose, find_all, find_one, near_misses
 from pytest_vrski.session.driver import GLANCE, PASSING, Driver, final
 from pytest_vrski.session.motion import FEW_FRAMES
+from pytest_vrski.session.refs import StaleRef
 from pytest_vrski.session.results import ActionResult
 
 
@@ -28,12 +29,9 @@ def on(driver: Driver, selector: Selector, screen: Screen) -> Selector:
     """The selector with its refs checked against this screen."""
     if selector.ref is None and selector.within is None and selector.near is None:
         return selector
-    try:
-        ref = selector.ref and driver.refs.translate(selector.ref, screen)
-    except ElementNotFound as stale:
-        raise final(stale) from None
+    ref = selector.ref and driver.refs.translate(selector.ref, screen, selector.seen_on)
     within, near = (inner and on(driver, inner, screen) for inner in (selector.within, selector.near))
-    return replace(selector, ref=ref, within=within, near=near)
+    return replace(selector, ref=ref, seen_on=None, within=within, near=near)
 
 
 def visible(driver: Driver, selector: Selector, screen: Screen) -> list[Element]:
@@ -76,12 +74,35 @@ def take_aim(driver: Driver, selector: Selector, purpose: Purpose, timeout: floa
 
     try:
         try:
-            return driver.until(probe_or_give_up, timeout)
+            aimed = driver.until(probe_or_give_up, timeout)
+            return driver.until(probe, timeout) if _waited_out_doubt(driver, aimed) else aimed
         except _UnderKeyboard:
             hide_keyboard(driver)
             return driver.until(probe, timeout)
     except PASSING as error:
         raise with_hints(driver, selector, error) from None
+
+
+def _waited_out_doubt(driver: Driver, aimed: Aim) -> bool:
+    """Before the same control is tapped again, its page gets the rest of `settle_timeout` to leave.
+
+    Waiting here, and not after every tap that changes little, costs only those that repeat.
+    """
+    doubt, screen = driver.motion.doubt, aimed.screen
+    if doubt is None or screen is None or aimed.element is None or not doubt.is_about(aimed.element):
+        return False
+    driver.motion.doubt, signs = None, doubt.signs(screen)
+    left = round(doubt.until - driver.clock.now(), 6)
+    if signs is None or signs in driver.motion.harmless or left <= 0:
+        return False
+    for _ in driver.polls(left):
+        now = driver.read_if_legible()
+        if now is not None and doubt.signs(now) is None:
+            driver.settle(actions.Touch(*aimed.point), screen)
+            return True
+    if driver.last is not None and driver.motion.same(screen, driver.last):
+        driver.motion.harmless.add(signs)
+    return True
 
 
 def hide_keyboard(driver: Driver) -> ActionResult:
@@ -97,7 +118,7 @@ def hide_keyboard(driver: Driver) -> ActionResult:
 
 def with_hints(driver: Driver, selector: Selector, error: Exception) -> Exception:
     """Working out the nearest labels is too slow to do on every poll."""
-    if isinstance(error, ElementNotFound) and driver.last is not None and not getattr(error, "final", False):
+    if isinstance(error, ElementNotFound) and driver.last is not None and not isinstance(error, StaleRef):
         return ElementNotFound(f"{error} {near_misses(driver.last, selector)}")
     return NotActionable(str(error)) if isinstance(error, _UnderKeyboard) else error
 
@@ -121,6 +142,8 @@ def _reach(driver: Driver, selector: Selector, purpose: Purpose, screen: Screen)
     if element.shown is None:
         raise NotActionable(f"{name} is off the screen. Use scroll_to first.")
     cover = cover_of(element)
+    if cover is not None and element.target.holds(cover):
+        raise NotActionable(f"{name} is filled by other controls, such as {cover.describe()}. Aim at one of those.")
     if screen.keyboard is not None and cover is screen.keyboard.root:
         raise _UnderKeyboard(f"{name} is covered by the keyboard.")
     raise NotActionable(f"{name} is covered by {_name_of_cover(cover)}.")

@@ -6,6 +6,7 @@ from pytest_vrski.device import actions
 from pytest_vrski.errors import BadInput, NotActionable
 from pytest_vrski.redaction import as_dumped, has_mask
 from pytest_vrski.screen import Element, Screen, Selector
+from pytest_vrski.screen.hit import aim
 from pytest_vrski.screen.labels import quoted
 from pytest_vrski.session.driver import Driver
 from pytest_vrski.session.results import ActionResult
@@ -54,7 +55,8 @@ def enter(
             f"The field should hold {quoted(held + typing.text, 200)} after typing, but holds "
             f"{quoted(now.value, 200)}. If it reformats its text, pass verify=False."
         )
-    return replace(result, verified=True)
+    in_doubt = field.node.get("hint") is None and (not typing.text or now.text != held + typing.text)
+    return replace(result, verified=not in_doubt)
 
 
 class _Withheld(Exception):
@@ -84,10 +86,12 @@ def _focused_field(screen: Screen) -> Element:
 def _focus(driver: Driver, into: Selector, text: str, timeout: float | None) -> Element:
     """Tap, then take whichever field has the focus: a search box often hands over to another."""
     before, tapped, point = take_aim(driver, into, "type", timeout)
+    if tapped is not None and (captioned := _field_captioned_by(tapped)):
+        tapped, point = captioned, aim(captioned) or point
     if tapped is not None and tapped.password:
         driver.reader.redactor.add(text)
     had_focus = before.focused_field if before else None
-    if had_focus is not None and tapped is not None and _stands_for(tapped, had_focus):
+    if had_focus is not None and tapped is not None and tapped.holds(had_focus):
         result = driver.perform(actions.Touch(*point), before, tapped, lambda screen: bool(screen.focused_field))
         had_focus = None
     else:
@@ -101,17 +105,34 @@ def _focus(driver: Driver, into: Selector, text: str, timeout: float | None) -> 
             raise FocusMissed(f"Tapping {into} gave no text field the focus. Aim at the field itself.")
         if had_focus is not None and before is not None and _kept_focus(had_focus, field, tapped):
             raise FocusMissed(f"Tapping {into} left the focus in another field, so nothing was typed.")
+        if tapped is not None and tapped.editable and _went_to_a_neighbour(tapped, field):
+            raise FocusMissed(f"Tapping {into} gave the focus to another field of the form, so nothing was typed.")
         return field
 
     return driver.until(probe, timeout)
 
 
-def _stands_for(tapped: Element, field: Element) -> bool:
-    """The field itself, the box around it, or the caption just above or beside it."""
-    if tapped.editable or tapped.touchable:
-        return tapped.holds(field)
-    across, down = tapped.bounds.gap(field.bounds)
-    return tapped.bounds.top <= field.bounds.center[1] and max(across, down) < field.bounds.height / 2
+def _field_captioned_by(label: Element) -> Element | None:
+    """A plain label stands for the field on its line or, failing that, just below it."""
+    if label.touchable:
+        return None
+    fields = [e for e in label.screen.controls if e.editable and e.enabled and aim(e)]
+    beside = [e for e in fields if e.bounds.top <= label.bounds.center[1] < e.bounds.bottom]
+    below = [e for e in fields if 0 <= e.bounds.top - label.bounds.center[1] < e.bounds.height]
+    return min(beside or below, key=lambda field: sum(label.bounds.gap(field.bounds)), default=None)
+
+
+def _went_to_a_neighbour(tapped: Element, field: Element) -> bool:
+    """Both were on the screen before the tap and still are, so neither has handed over to the other."""
+
+    def has(screen: Screen, wanted: Element) -> bool:
+        return any(e.editable and _name(e) == _name(wanted) for e in screen.controls)
+
+    return _name(tapped) != _name(field) and has(field.screen, tapped) and has(tapped.screen, field)
+
+
+def _name(field: Element) -> tuple[str, str, str]:
+    return field.element_id, field.content_desc, field.hint
 
 
 def _kept_focus(had_focus: Element, field: Element, tapped: Element | None) -> bool:
@@ -124,16 +145,16 @@ def _kept_focus(had_focus: Element, field: Element, tapped: Element | None) -> b
 
 
 def _same_field(field: Element, screen: Screen) -> Element | None:
-    """It may have moved, lost the focus, or (in a stock dump) lost its hint."""
+    """It may have moved, lost the focus, or lost its hint on being filled."""
 
     def twins(on: Screen) -> list[Element]:
-        traits = (field.class_name, field.element_id, field.password, field.hint)
-        return [e for e in on.app_nodes if e.editable and (e.class_name, e.element_id, e.password, e.hint) == traits]
+        traits = (field.class_name, field.element_id, field.password)
+        return [e for e in on.app_nodes if e.editable and (e.class_name, e.element_id, e.password) == traits]
 
     was, now = twins(field.screen), twins(screen)
-    if len(was) == len(now) and field in was:
-        return now[was.index(field)]
-    return next((twin for twin in now if twin.focused), None)
+    likely = [now[was.index(field)]] if len(was) == len(now) and field in was else []
+    likely += [twin for twin in now if twin.focused or (twin.hint and twin.hint == field.hint)]
+    return next((twin for twin in likely if not twin.hint or not field.hint or twin.hint == field.hint), None)
 
 
 def _shows(field: Element, text: str) -> bool:

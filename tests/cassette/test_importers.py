@@ -1,6 +1,8 @@
+import io
 import json
 
 import pytest
+from PIL import Image
 
 from pytest_vrski import BadInput, CassetteMismatch, Screen, connect, expect
 from pytest_vrski.cassette.importers import import_source
@@ -8,6 +10,7 @@ from pytest_vrski.cassette.save import save
 from pytest_vrski.redaction import Redactor
 from tests.support.disk import everything_in
 from tests.support.screens import button, field, page
+from tests.support.stage import png
 
 TRACES = [
     "chrome-weather",
@@ -142,3 +145,14 @@ def test_a_bad_trace_is_refused_with_its_place_and_cause(tmp_path, steps, messag
     with pytest.raises(BadInput, match=message):
         imported(write_trace(tmp_path / "t", steps), tmp_path / "c")
     assert not (tmp_path / "c").exists()
+
+
+def test_redaction_reaches_utf_16_dumps_and_scaled_screenshots(tmp_path):
+    trace = write_trace(tmp_path / "t", '{"task": "half \\ud83d", "steps": [{"dump": "2.xml", "screenshot": "2.png"}]}')
+    (trace / "2.xml").write_bytes((trace / "2.xml").read_text().encode("utf-16"))
+    (trace / "2.png").write_bytes(png("white", (540, 1200)))
+    save(import_source(trace, Redactor(["canary-91"])).recording, tmp_path / "c")
+    assert b"Welcome [redacted]" in everything_in(tmp_path / "c")
+    image = Image.open(io.BytesIO(connect(replay=tmp_path / "c").screenshot())).convert("L")
+    assert image.size == (1080, 2400)
+    assert image.getpixel((450, 380)) < 20 < image.getpixel((450, 500))

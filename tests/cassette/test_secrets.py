@@ -148,3 +148,14 @@ def test_errors_do_not_repeat_a_secret():
         with pytest.raises(NotActionable) as caught:
             phone.type("canary-91" * 5)
         assert "canary-91" not in str(caught.value)
+
+
+def test_a_password_of_password_leaves_ids_alone_and_a_mask_stands_for_no_further_command(tmp_path):
+    form = page(field(BOX, id="password", password=True, focused=True))
+    with connect(Stage(form), record=tmp_path) as phone:
+        phone.type("password", into={"element_id": "password"})
+        phone.shell("input text password")
+    phone = connect(replay=tmp_path)
+    phone.type("", into={"element_id": "password"})
+    with pytest.raises(CassetteMismatch):
+        phone.shell("input text password; pm clear com.android.settings")

@@ -1,4 +1,5 @@
 import inspect
+import itertools
 import socket
 import struct
 import subprocess
@@ -248,3 +249,34 @@ def test_a_device_has_one_holder_across_processes(monkeypatch):
         with connect("vrski-0"):
             assert "vrski-0 is in use" in subprocess.run(rival, capture_output=True, text=True).stderr
         assert subprocess.run(rival).returncode == 0
+
+
+def test_a_lost_phone_is_an_error_through_uiautomator2_too(monkeypatch):
+    with AdbServer(Wired()) as server:
+        monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(server.port))
+        phone = connect(server.serial)
+    with phone:
+        for call in (phone.u2.app_list, lambda: phone.u2.click(5, 5)):
+            with pytest.raises(DeviceError, match="No adb server answers"):
+                call()
+
+
+def test_four_workers_take_turns_on_two_devices(real_adb, pytester):
+    class OneAtATime(Wired):
+        def act(self, action):
+            self.done += [action.command.split()[-1]] if isinstance(action, actions.Shell) else []
+            return Reply()
+
+    pytester.makepyfile("""
+        import pytest
+
+        @pytest.mark.parametrize("number", range(8))
+        def test_turn(vrski, number):
+            for _ in range(3):
+                vrski.shell(f"log {number}")
+    """)
+    phones, address = [OneAtATime(), OneAtATime()], ("127.0.0.1", real_adb.port)
+    with AttachedEmulator(phones[0], 0, address), AttachedEmulator(phones[1], 0, address):
+        pytester.runpytest_subprocess("--vrski-device=auto", "--vrski-mode=off", "-n4").assert_outcomes(passed=8)
+    turns = [number for phone in phones for number, _ in itertools.groupby(phone.done)]
+    assert sorted(turns) == list("01234567")

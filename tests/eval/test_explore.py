@@ -14,7 +14,7 @@ from pytest_vrski.cassette.importers import import_source
 from pytest_vrski.cassette.load import cassettes_below, load
 from pytest_vrski.cassette.walker import Walker
 from pytest_vrski.device import Reply, actions, queries
-from pytest_vrski.errors import DeviceLost
+from pytest_vrski.errors import LostDeviceError
 from pytest_vrski.gate.ledger import FolderLedger, MemoryLedger
 from pytest_vrski.redaction import Redactor
 from pytest_vrski.screen import Screen, ScreenReader
@@ -96,12 +96,12 @@ def test_a_second_crawl_goes_on_and_overwrites_nothing(tmp_path):
     assert crawl(TinyApp(), tmp_path).cassettes == []
 
 
-@pytest.mark.parametrize(("fault", "ending"), [(KeyboardInterrupt, "interrupted"), (DeviceLost, "lost")])
+@pytest.mark.parametrize(("fault", "ending"), [(KeyboardInterrupt, "interrupted"), (LostDeviceError, "lost")])
 def test_it_keeps_the_steps_that_it_finished(tmp_path, fault, ending):
     class Failing(TinyApp):
         def dump(self):
             if self.page == "Left":
-                self.page = "Left" if fault is DeviceLost else "Right"
+                self.page = "Left" if fault is LostDeviceError else "Right"
                 raise fault
             return super().dump()
 

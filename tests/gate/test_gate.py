@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from pytest_vrski import ActionBlocked, ApprovalRequired, BadInput, Policy, connect
-from pytest_vrski.device.actions import Touch
+from pytest_vrski.device.actions import Rpc, Touch
 from pytest_vrski.gate.ledger import FolderLedger
 from tests.support.flows import SETTINGS, open_add_network
-from tests.support.screens import sketch
+from tests.support.screens import button, field, node, page, sketch, text
 from tests.support.stage import on_stage
 
 DONE = sketch(["text: Thank you", "button: Back"])[0]
@@ -54,8 +54,9 @@ def test_every_route_meets_the_gate_and_the_log(route):
 
 def test_uiautomator2_meets_the_gate_too():
     phone, stage = on_stage(checkout(), policy=Policy())
-    with phone, pytest.raises(Exception, match="The owner must approve"):
-        phone.u2(text="Pay $5").click()
+    with phone:
+        ask(phone.u2(text="Pay $5").click)
+        ask(lambda: phone.u2.app_clear("com.example.app"))
     assert stage.done == []
 
 
@@ -194,3 +195,78 @@ def test_the_first_audit_format_opens_whole():
         ("paused", "", ""),
         ("key", "paused", ""),
     ]
+
+
+BOX = (0, 500, 1080, 700)
+RIPPLE = node("View", BOX, clickable=True)
+
+
+@pytest.mark.parametrize(
+    "views",
+    [
+        [button("Delete account", BOX), RIPPLE],
+        [text("Delete account", BOX), RIPPLE],
+        [node("FrameLayout", BOX, node("ImageView", BOX, clickable=True), desc="Delete account", clickable=True)],
+        [
+            node(
+                "FrameLayout",
+                BOX,
+                text("Delete account", (0, 500, 900, 550)),
+                text("For good", BOX, long_clickable=True),
+                clickable=True,
+            )
+        ],
+        [node("LinearLayout", (0, 500, 1080, 800), RIPPLE, text("Delete account", (0, 700, 1080, 800)))],
+    ],
+    ids=["under a ripple", "plain under a ripple", "filled by a picture", "on its subtitle", "above its caption"],
+)
+def test_a_touch_is_judged_by_what_a_person_would_say_that_it_touched(views):
+    ask(lambda: on_stage(page(*views), policy=Policy())[0].tap(x=540, y=600))
+    with pytest.raises(ActionBlocked):
+        on_stage(page(*views), policy=Policy(blocked_labels=["account"]))[0].tap(x=540, y=600)
+
+
+@pytest.mark.parametrize(
+    ("lines", "dialog"),
+    [
+        (["text: Cancel your order?", "button: Keep order", "button: Cancel"], True),
+        (["text: Delete event", "row: This event", "row: All events"], True),
+        (["text: Trains", "row: Book now | Arrives | 12:45"], False),
+        (["text: Settings", "row: Delete account? | This is permanent"], False),
+        (["text: Premium", "button: 4.99 zł"], False),
+    ],
+)
+def test_more_ways_to_say_it(lines, dialog):
+    shown, centres = sketch(lines, dialog)
+    ask(lambda: on_stage(shown, policy=Policy())[0].tap(x=centres[-1][0], y=centres[-1][1]))
+
+
+def test_a_typed_message_does_not_pass_for_the_hint_of_a_search_box():
+    box = field((0, 2000, 900, 2100), hint=None, text="search for it", focused=True)
+    ask(lambda: on_stage(page(box, button("Send", (900, 2000, 1080, 2100))), policy=Policy())[0].press("enter"))
+
+
+def test_blocked_labels_the_cap_and_a_pause_have_no_side_doors():
+    policy = Policy(blocked_labels=["Help"], require_approval_for_sensitive=False, max_sensitive_actions=1)
+    phone, stage = on_stage(checkout(), policy=policy)
+    x, y = phone.screen().find_all("Help")[0].bounds.center
+    for attempt in (
+        lambda: phone.swipe("left", "Help", distance=100),
+        lambda: phone.device.act(Rpc("click", [x, y])),
+        lambda: phone.shell("pm clear a.b; pm clear c.d"),
+    ):
+        with pytest.raises(ActionBlocked):
+            attempt()
+    phone, stage = on_stage(checkout())
+    phone.owner.pause()
+    with pytest.raises(ActionBlocked):
+        phone.shell("input tap 5 5", read_only=True)
+    assert stage.done == []
+    assert on_stage(checkout(), policy=Policy(dry_run=True))[0].shell("rm /sdcard/a").dry_run
+
+
+def test_an_approval_does_not_carry_over_to_another_app():
+    phone, stage = on_stage({0: checkout(), 1: checkout().replace(b"com.example.app", b"com.other")}, policy=Policy())
+    phone.owner.approve(ask(lambda: phone.tap("Pay $5")).pending_id)
+    stage.clock.sleep(1)
+    ask(lambda: phone.tap("Pay $5"))

@@ -2,7 +2,11 @@ import shlex
 
 import pytest
 
-from tests.support.disk import files_in
+from pytest_vrski import connect
+from pytest_vrski.device import DeviceInfo
+from tests.support.disk import everything_in, files_in
+from tests.support.screens import sketch
+from tests.support.stage import Stage
 
 LIVE = "--vrski-device=virtual"
 WIFI = """
@@ -219,8 +223,6 @@ def test_no_secret_is_in_any_output_or_file(suite):
             print("typed", password)
             assert vrski.find("Password").text() + vrski.find("Network name").text() == ""
     """)
-    from tests.support.disk import everything_in
-
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PASSWORD", "canary-91")
         pytester.makeini("[pytest]\nvrski_redact =\n    ORD-\\d+")
@@ -233,3 +235,64 @@ def test_no_secret_is_in_any_output_or_file(suite):
     assert b"[redacted]" in said
     assert b"canary-91" not in said
     assert b"ORD-7731" not in said
+
+
+def test_a_new_pattern_takes_its_matches_out_of_an_old_cassette(suite):
+    pytester = suite(
+        'def test_card(vrski):\n    open_add_network(vrski)\n    vrski.type("4111-22", into="Network name")'
+    )
+    pytester.runpytest(LIVE)
+    pytester.runpytest(LIVE, "-o", r"vrski_redact=4111-\d+").stdout.fnmatch_lines(["re-recorded *now redacted"])
+    assert b"4111-22" not in everything_in(pytester.path / "cassettes")
+
+
+def test_a_secret_that_is_cut_short_warned_of_or_logged_stays_out_of_the_output(suite, monkeypatch):
+    monkeypatch.setenv("TOKEN", "CANARY6a-8d2e-4c1f-b7a9-1a2b3c4d5e6f")
+    pytester = suite("""
+        import warnings
+
+        def test_token(vrski):
+            token = os.environ["TOKEN"]
+            open_add_network(vrski)
+            vrski.u2(className="android.widget.EditText", instance=1).set_text(token)
+            vrski.shell(["settings", "put", "global", "link", "x" * 160 + token])
+            warnings.warn("using " + token)
+            assert token + "x" * 40 == "y" * 40 + token
+    """)
+    said = pytester.runpytest(LIVE, "--log-file=log", "--log-level=DEBUG").stdout.str().encode()
+    assert b"1 failed" in said
+    for part in (b"CANARY", b"3c4d5e6f"):
+        assert part not in said + everything_in(pytester.path)
+
+
+def test_a_pin_in_one_test_does_not_mask_another_tests_numbers(suite):
+    pytester = suite("""
+        def test_pin(vrski):
+            open_add_network(vrski)
+            vrski.type("1234", into="Password")
+
+        def test_name(vrski):
+            open_add_network(vrski)
+            vrski.type("Room 1234", into="Network name")
+            assert vrski.find("Network name").text() == "Room 1234"
+    """)
+    pytester.runpytest(LIVE).assert_outcomes(passed=2)
+    pytester.runpytest().assert_outcomes(passed=2)
+
+
+def test_live_on_the_virtual_phone_does_not_replace_a_real_phones_cassette(suite):
+    pytester = suite("def test_look(vrski):\n    assert vrski.screen().elements")
+    stage = Stage(sketch(["text: Real"])[0])
+    stage.info = DeviceInfo("device", *stage.info.size)
+    connect(stage, record=pytester.path / "cassettes/test_app/test_look").close()
+    before = cassettes(pytester)
+    pytester.runpytest(LIVE).stdout.fnmatch_lines(["kept *more real phone (device); --vrski-mode=record replaces it"])
+    assert cassettes(pytester) == before
+
+
+def test_a_skip_is_not_recorded_and_does_not_hide_a_mismatch(suite):
+    pytester = suite("def test_app(vrski):\n    vrski.home()\n    pytest.skip()")
+    pytester.runpytest(LIVE).stdout.fnmatch_lines(["not recorded cassettes/test_app/test_app: it did not pass*"])
+    suite("def test_app(vrski):\n    vrski.home()").runpytest(LIVE)
+    hiding = "def test_app(vrski):\n    try:\n        vrski.back()\n    except Exception:\n        pytest.skip()"
+    suite(hiding).runpytest().assert_outcomes(failed=1)

@@ -129,3 +129,73 @@ def test_workers_record_and_their_summaries_merge(suite):
     """)
     pytester.runpytest_subprocess(LIVE, "-n2").stdout.fnmatch_lines(["6 recorded *", "* 6 passed *"])
     pytester.runpytest().assert_outcomes(passed=6)
+
+
+def test_each_instance_of_a_fixture_has_a_cassette_of_its_own(suite):
+    pytester = suite("""
+        @pytest.fixture(scope="module", params=["Apps", "Battery"])
+        def section(request):
+            return request.param
+
+        @pytest.fixture(scope="module")
+        def page(page, section):
+            page.tap(section)
+            return page
+
+        @pytest.fixture(scope="module")
+        def user(vrski_connect, request):
+            vrski_connect("other").shell(["settings", "put", "global", "user", request.param["name"]])
+
+        def test_page(page):
+            page.screen()
+
+        @pytest.mark.parametrize("user", [{"name": "ada"}], indirect=True)
+        def test_ada(user):
+            pass
+
+        @pytest.mark.parametrize("user", [{"name": "bo"}], indirect=True)
+        def test_bo(user):
+            pass
+    """)
+    pytester.makeconftest("""
+        import pytest
+
+        @pytest.fixture(scope="module")
+        def page(vrski_connect, section):
+            vrski_connect().launch("com.android.settings", restart=True)
+            return vrski_connect()
+    """)
+    pytester.runpytest(LIVE).assert_outcomes(passed=4)
+    pytester.runpytest().assert_outcomes(passed=4)
+
+
+@pytest.mark.parametrize("mode", ["live", "record"])
+def test_tests_may_share_a_cassette_only_if_they_do_the_same(suite, mode):
+    pytester = suite("""
+        @pytest.mark.vrski(cassette="one")
+        @pytest.mark.parametrize("label", ["Settings", "settings", "Clock"])
+        def test_tap(vrski, label):
+            vrski.tap(label)
+    """)
+    result = pytester.runpytest(LIVE, f"--vrski-mode={mode}")
+    result.assert_outcomes(passed=3, errors=1)
+    result.stdout.fnmatch_lines(["*was just recorded by another test*"])
+
+
+def test_missing_mode_fills_in_a_teardown_and_serves_fixtures_asked_for_by_name(suite):
+    pytester = suite("""
+        @pytest.fixture(scope="module")
+        def page(vrski_connect):
+            open_internet(vrski_connect())
+            yield vrski_connect()
+            vrski_connect().home()
+
+        @pytest.mark.parametrize("label", ["Wi-Fi", "Add network"])
+        def test_by_name(request, label):
+            request.getfixturevalue("page").tap(label)
+    """)
+    pytester.runpytest(LIVE).assert_outcomes(passed=2)
+    for lost in ("fixture.page.teardown", "test_by_name[[]Add*"):
+        shutil.rmtree(next((pytester.path / "cassettes/test_app").glob(lost)))
+        pytester.runpytest(LIVE, "--vrski-mode=missing").assert_outcomes(passed=2)
+        pytester.runpytest().assert_outcomes(passed=2)

@@ -101,3 +101,12 @@ def test_the_keyboard_covers_what_is_under_it():
 def test_labels_on_a_clickable_page_stand_for_themselves():
     xml = page(node("FrameLayout", FULL, text("One", ROW), text("Two", (0, 0, 500, 90)), clickable=True))
     assert (lands_on(xml, "One"), lands_on(xml, "Two")) == ("One", "Two")
+
+
+@pytest.mark.parametrize("flip", [1, -1])
+def test_a_full_size_dialog_is_in_front_and_suggestions_block_nothing(flip):
+    behind = window(field((0, 300, 1080, 400), hint="City", focused=True), button("Page", ROW), text("x", (0, 0, 9, 9)))
+    dialog = window(button("OK", ROW, id="android:id/button1"))
+    suggestions = window(button("London", (0, 400, 1080, 500)), bounds=(0, 400, 1080, 700))
+    assert lands_on(dump(*[behind, dialog][::flip]), "Page") is None
+    assert lands_on(dump(*[behind, suggestions][::flip]), "Page") == "Page"

@@ -130,3 +130,24 @@ def test_a_miss_points_out_near_labels_odd_code_points_and_dotted_emoji():
 def test_a_bad_selector_says_what_to_do(criteria, advice):
     with pytest.raises(BadInput, match=advice):
         Selector.of(**criteria)
+
+
+def test_within_a_label_never_reaches_into_the_next_row():
+    ann = node("LinearLayout", line(1), text("Ann", line(1, 0, 500)))
+    bob = node("LinearLayout", line(2), text("Bob", line(2, 0, 500)), button("Remove", line(2, 800)))
+    screen = Screen.parse(page(node("LinearLayout", (0, 200, 1080, 600), ann, bob)))
+    assert (screen.find_all("Remove", within="Ann"), len(screen.find_all("Remove", within="Bob"))) == ([], 1)
+
+
+def test_text_and_id_must_be_of_one_view_or_its_control():
+    parts = text("From", line(1, 0, 500), id="from"), text("Ann", line(1, 500), id="to")
+    screen = Screen.parse(page(node("LinearLayout", line(1), *parts, clickable=True, id="row")))
+    assert [len(screen.find_all(text="Ann", element_id=name)) for name in ("from", "to", "row")] == [0, 1, 1]
+
+
+def test_a_caption_has_the_state_of_its_switch_and_of_its_disabled_parent():
+    switch = node("Switch", line(1, 900), checkable=True, checked=True, clickable=True)
+    off = node("FrameLayout", line(2), text("Pay", line(2)), enabled=False)
+    screen = Screen.parse(page(node("LinearLayout", line(1), text("Wi-Fi", line(1, 0, 500)), switch), off))
+    assert (screen.find_all("Wi-Fi")[0].checked, screen.find_all("Pay")[0].enabled) == (True, False)
+    assert [line[2:].strip() for line in screen.render().splitlines()[1:]] == ["Wi-Fi [switch on]", "Pay [disabled]"]

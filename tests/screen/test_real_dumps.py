@@ -25,7 +25,7 @@ def test_every_targets_ref_and_suggested_selector_lead_back_to_it(screens):
         shown = screen.render()
         for target in screen.elements:
             if target.touchable and target.enabled and aim(target):
-                assert f"\n{target.ref} " in shown, (name, target)
+                assert f"\n{target.ref} " in shown or f" {target.ref}]" in shown, (name, target)
                 for criteria in ({"ref": target.ref}, screen.selector_for(target)):
                     hit = reached(screen, **criteria)
                     assert "x" not in criteria, (name, target)

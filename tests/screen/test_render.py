@@ -76,3 +76,15 @@ def test_a_diff_in_words_leaves_out_clocks_and_movement():
         'new text "Rate us"',
     ]
     assert Screen.parse(old).diff(Screen.parse(old.replace(b"9:41", b"9:59"))) == []
+
+
+def test_a_switch_of_its_own_shares_its_rows_line_and_what_is_covered_has_no_ref():
+    toggle = node("Switch", (900, 400, 1080, 550), checkable=True, clickable=True)
+    row = node("LinearLayout", line(2), text("Wi-Fi", (0, 400, 500, 550)), toggle, clickable=True)
+    screen = Screen.parse(page(row))
+    assert screen.render().splitlines()[1:] == [f"{screen.tag}1 Wi-Fi [switch off {screen.tag}2]"]
+    dialog = window(button("OK", line(5)), bounds=(0, 900, 1080, 1300))
+    assert without_tags(Screen.parse(dump(window(button("Page", line(1))), dialog)).render())[1:] == [
+        "- Page [covered]",
+        "2 OK",
+    ]

@@ -6,7 +6,7 @@ from PIL import Image
 
 from pytest_vrski import BadInput, ElementNotFound, ScreenUnreadable, expect
 from pytest_vrski.device import Reply, queries
-from tests.support.screens import button, field, node, page, text
+from tests.support.screens import FULL, button, dump, field, node, page, text, window
 from tests.support.stage import on_stage, png
 
 
@@ -14,6 +14,8 @@ def line(number):
     return (0, 200 * number, 1080, 200 * number + 150)
 
 
+SYSTEM = "com.android.systemui"
+BAR = window(text("9:41", (0, 0, 90, 60), package=SYSTEM), bounds=(0, 0, 1080, 60), package=SYSTEM)
 SHOWN = page(
     node(
         "LinearLayout",
@@ -78,7 +80,11 @@ def test_an_expectation_waits_and_has_a_deadline():
     assert stage.clock.now() < 4.3
 
 
-@pytest.mark.parametrize("broken", [b"", SHOWN[:300], b"Killed", page()], ids=["empty", "cut", "words", "blank"])
+@pytest.mark.parametrize(
+    "broken",
+    [b"", SHOWN[:300], b"Killed", page(), dump(BAR), dump(BAR, window(node("FrameLayout", FULL)))],
+    ids=["empty", "cut", "words", "blank", "bars", "frames"],
+)
 def test_nothing_is_hidden_on_a_screen_that_cannot_be_read(broken):
     phone, _ = on_stage(broken)
     with pytest.raises(ScreenUnreadable):

@@ -70,6 +70,7 @@ def test_a_crash_dialog_is_reported_as_a_crash_with_its_log():
         lambda: phone.tap("Open"),
         phone.dismiss_popups,
         lambda: expect(phone.find("Inbox")).to_be_visible(),
+        lambda: expect(phone.find("Error")).to_be_hidden(),
     ):
         with pytest.raises(AppCrashed, match=r"(?s)Mail keeps stopping.*IllegalStateException: no inbox"):
             attempt()

@@ -69,12 +69,15 @@ def test_self_changing_text_alone_is_no_change():
 def test_digits_that_follow_the_taps_are_waited_for_only_once():
     phone, stage = on_stage(*(step(f"Quantity {n}") for n in range(1, 6)))
     assert all(phone.tap("Next").screen_changed for _ in range(4))
-    assert stage.clock.now() < 1.5
+    assert stage.clock.now() < 2.1
 
 
 def test_a_new_spinner_is_waited_out_but_a_gauge_is_not():
-    loading, gauge = step("Loading", node("ProgressBar", SIDE)), step("Storage", node("ProgressBar", SIDE, text="43.0"))
-    phone, stage = on_stage(step("Name"), {0: loading, 1: step("Done")}, gauge)
+    loading, gauge = (
+        step("Loading", node("ProgressBar", SIDE)),
+        page(text("Storage", TOP), node("ProgressBar", SIDE, text="43.0")),
+    )
+    phone, stage = on_stage(step("Name"), {0: loading, 1: step("Done", text("All set", SIDE))}, gauge)
     assert phone.tap("Next").screen.find_all("Done")
     waited = stage.clock.now()
     assert phone.tap("Next").settled
@@ -170,3 +173,25 @@ def test_a_thousand_flows_with_slow_animated_transitions_have_no_wrong_or_double
         changed = [phone.tap("Next").screen_changed for _ in range(wizard.pages)]
         assert wizard.log == [f"next{number}" for number in range(wizard.pages)], seed
         assert all(changed), seed
+
+
+@pytest.mark.parametrize(
+    "meanwhile",
+    [
+        lambda t: step("Name", text("Saving…", SIDE)),
+        lambda t: page(text("Name", TOP), button("Next", NEXT, selected=True)),
+        lambda t: step("Name", text(["News", "Sport", "Weather"][int(t + 0.99) % 3], SIDE)),
+        lambda t: step("Name", *[text("REC", SIDE)] * (int(t * 2) % 2)),
+    ],
+    ids=["saving", "selected", "rotating", "blinking"],
+)
+def test_a_page_that_changes_a_little_before_it_leaves_is_not_tapped_twice(meanwhile):
+    phone, stage = on_stage(step("Name"), {0: meanwhile, 1.7: step("Address", text("Street", SIDE))}, step("Done"))
+    phone.tap("Next")
+    assert phone.tap("Next").target.screen.find_all("Address")
+    assert len(stage.done) == 2
+
+
+def test_a_time_that_an_action_sets_is_a_change_and_a_clocks_tick_is_not():
+    assert on_stage(step("10:00"), step("10:30"))[0].tap("Next").screen_changed
+    assert not on_stage(step("10:59"), step("11:00"))[0].tap("Next").screen_changed

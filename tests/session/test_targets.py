@@ -153,3 +153,43 @@ def test_a_screenshot_is_attached_where_the_tree_says_too_little():
     secure = phone.screen()
     assert secure.screenshot_is_black
     assert secure.find_all("Bank")
+
+
+def test_a_button_under_the_keyboard_is_meant_more_than_the_title():
+    form = window(text("Sign in", A), button("Sign in", LOW))
+    phone, stage = on_stage(dump(form, keyboard()), dump(form), OTHER)
+    phone.tap("Sign in")
+    assert stage.done == [Key("back"), Touch(540, 2050)]
+
+
+def test_a_row_that_other_buttons_fill_is_not_tapped_through_them():
+    halves = button("Open", (0, 200, 500, 400)), button("Delete", (500, 200, 1080, 400))
+    phone, stage = on_stage(page(node("LinearLayout", A, *halves, desc="Report.pdf", clickable=True)))
+    with pytest.raises(NotActionable, match="filled by other controls"):
+        phone.tap("Report.pdf", timeout=0)
+    assert stage.done == []
+
+
+@pytest.mark.parametrize(
+    "scenes",
+    [
+        [page(button("09:00", A)), page(button("15:00", A))],
+        [page(text(f"Delete invoice {n}?", A), button("OK", B)) for n in (17, 18)],
+    ],
+    ids=["times", "numbers"],
+)
+def test_a_ref_does_not_survive_a_change_of_data(scenes):
+    phone, stage = on_stage({0: scenes[0], 1: scenes[1]})
+    element = phone.screen().elements[-1]
+    stage.clock.sleep(1)
+    for target in ({"ref": element.ref}, {"label": element}):
+        with pytest.raises(ElementNotFound, match="another screen"):
+            phone.tap(**target)
+    assert stage.done == []
+
+
+def test_an_element_of_a_dump_parsed_alone_fits_no_other_screen():
+    keep = Screen.parse(page(button("Keep", A))).elements[0]
+    for number in range(100):
+        with pytest.raises(ElementNotFound):
+            on_stage(page(button(f"Delete {number}", A)))[0].tap(keep)

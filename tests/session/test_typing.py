@@ -83,3 +83,29 @@ def test_a_secret_that_the_field_respells_is_still_a_secret():
     phone, _ = on_stage(form(focus=0), form("4111 2222 3333", focus=0))
     phone.type("411122223333", secret=True)
     assert "4111" not in phone.screen().render()
+
+
+def test_a_caption_stands_for_the_field_on_its_line():
+    def table(focus, mail=""):
+        name, other = (300, 200, 1080, 300), (300, 310, 1080, 410)
+        captions = text("Name", (0, 200, 290, 300)), text("Email", (0, 310, 290, 410))
+        return page(*captions, field(name, text="Ada", focused=focus == 0), field(other, text=mail, focused=focus == 1))
+
+    phone, stage = on_stage(table(0), table(1), table(1, "x@y"))
+    assert phone.type("x@y", into="Email").verified
+    assert stage.done[0] == Touch(690, 360)
+
+
+def test_nothing_is_typed_if_the_focus_goes_to_a_neighbour():
+    phone, stage = on_stage(form(), form(focus=1))
+    with pytest.raises(NotActionable, match="another field of the form"):
+        phone.type("Ada", into="Name", timeout=1)
+    assert len(stage.done) == 1
+
+
+def test_a_field_that_drops_its_hint_is_still_read_back_and_a_stock_dump_is_not_trusted_too_far():
+    with pytest.raises(NotActionable, match='holds "wrong"'):
+        on_stage(form(focus=0), form("wrong", focus=0).replace(b'hint="Name"', b'hint=""'))[0].type("right")
+    stock = [page(field(A, text=words, hint=None, focused=True)) for words in ("Hello ", "world")]
+    assert not on_stage(*stock)[0].type("world", clear_first=False).verified
+    assert not on_stage(stock[0])[0].type("").verified

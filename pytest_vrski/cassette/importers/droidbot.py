@@ -71,13 +71,17 @@ class _Event(msgspec.Struct):
 
 
 def import_droidbot(folder: Path, redactor: Redactor, screenshots: Screenshots) -> Imported:
-    kept = ((path, read_json(path, _State)) for path in sorted((folder / "states").glob("*.json")))
+    # A DroidBot that was killed leaves its last files empty.
+    files = sorted(folder.glob("*/*.json"))
+    notes = [f"Left out {path.name}: it is empty." for path in files if not path.stat().st_size]
+    files = [path for path in files if path.stat().st_size]
+    kept = ((path, read_json(path, _State)) for path in files if path.parent.name == "states")
     states = {state.state_str: (path, state) for path, state in kept if len(state.views) > 1}
     capture_of = cache(lambda name: _capture(*states[name], redactor))
-    reel, notes = Reel(redactor, screenshots), []
+    reel = Reel(redactor, screenshots)
     at: str | None = None
     gap = False
-    for path in sorted((folder / "events").glob("*.json")):
+    for path in (path for path in files if path.parent.name == "events"):
         logged = read_json(path, _Event)
         start, stop, view = logged.start_state, logged.stop_state, logged.event.view
         lost = [end for end, name in (("starts", start), ("ends", stop)) if name not in states]
@@ -154,5 +158,5 @@ def _capture(path: Path, state: _State, redactor: Redactor, focus: _View | None 
         attributes |= {name: str(flag).lower() for name, flag in flags.items()} | {"bounds": str(view.box)}
         nodes.append(etree.SubElement(parent, "node", attributes))
     images = (path.with_name(path.stem.replace("state_", "screen_", 1) + suffix) for suffix in (".png", ".jpg"))
-    screenshot = next((image for image in images if image.is_file()), None)
+    screenshot = next((image for image in images if image.is_file() and image.stat().st_size), None)
     return capture(etree.tostring(root, encoding="UTF-8"), path, screenshot, redactor)

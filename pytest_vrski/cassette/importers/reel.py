@@ -1,5 +1,6 @@
 """What the importers share: reading their files, and laying screens and actions onto a tape."""
 
+import codecs
 import json
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -7,7 +8,7 @@ from typing import NamedTuple, TypeVar
 import msgspec
 
 from pytest_vrski.cassette import pictures
-from pytest_vrski.cassette.model import MAIN_PHONE, MAX_STEPS, Read, Recording
+from pytest_vrski.cassette.model import MAIN_PHONE, MAX_STEPS, Read, Recording, Step
 from pytest_vrski.cassette.tape import Tape
 from pytest_vrski.device import DeviceInfo, actions
 from pytest_vrski.device.intent import note_secret
@@ -34,16 +35,20 @@ class Capture(NamedTuple):
 
 def read_json(path: Path, shape: type[T]) -> T:
     try:
-        return msgspec.convert(json.loads(path.read_bytes()), shape, strict=False)
+        # Through the standard library, which takes a BOM; and back, to replace half an emoji.
+        text = json.dumps(json.loads(path.read_bytes()), ensure_ascii=False)
+        return msgspec.json.decode(text.encode(errors="replace"), type=shape, strict=False)
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
-    except (ValueError, msgspec.ValidationError, RecursionError) as error:
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise BadInput(f"{path} is not valid: {error}. Correct it and import again.") from None
 
 
 def capture(dump: bytes, source: Path, screenshot: Path | None, redactor: Redactor) -> Capture:
     try:
-        return Capture(Screen.parse(dump, redactor=redactor), screenshot)
+        # PowerShell's > writes UTF-16, and redaction must be able to read what is stored.
+        text = dump.decode("utf-16", "replace") if dump.startswith(codecs.BOM_UTF16_LE) else dump
+        return Capture(Screen.parse(text, redactor=redactor), screenshot)
     except ScreenUnreadable as error:
         raise BadInput(f"{source}: {error}") from None
 
@@ -60,6 +65,8 @@ class Reel:
         self._screenshots = screenshots
         self._last: Screen | None = None
         self._size = (0, 0)
+        self._widths: set[int] = set()
+        self._pictures: list[tuple[Step, Path, int]] = []
 
     def add(self, action: actions.Action | None, result: Capture, *, gap: bool = False) -> None:
         """The screen that an action led to or, with no action, that came next."""
@@ -75,23 +82,26 @@ class Reel:
         step.timeline.reads.append(Read("dump", 0, frame))
         self._last = result.screen
         roots = [window.root.bounds for window in result.screen.windows]
-        self._grow((max(root.right for root in roots), max(root.bottom for root in roots)))
+        self._grow((max(root.right for root in roots), max(root.bottom for root in roots)), result.screen.rotation)
         if result.screenshot is not None:
-            try:
-                image = result.screenshot.read_bytes()
-                self._grow(pictures.size_of(image))
-            except OSError:
-                raise BadInput(f"{result.screenshot} is missing or is not an image. Correct or remove it.") from None
-            step.timeline.picture = tape.blob(image) if self._screenshots == "each" else None
+            self._pictures.append((step, result.screenshot, result.screen.rotation))
+        if min(root.left for root in roots) == 0:
+            self._widths.add(max(root.right for root in roots))
 
     def finish(self, notes: list[str]) -> Imported:
+        for step, path, rotation in self._pictures:
+            try:
+                image = pictures.at_scale_of(path.read_bytes(), self._widths)
+            except OSError:
+                raise BadInput(f"{path} is missing or is not an image. Correct or remove it.") from None
+            self._grow(pictures.size_of(image), rotation)
+            step.timeline.picture = self._tape.blob(image) if self._screenshots == "each" else None
         self._tape.raw.phones[MAIN_PHONE] = DeviceInfo("import", *self._size)
         return Imported(self._tape.finish(), notes)
 
-    def _grow(self, size: tuple[int, int]) -> None:
+    def _grow(self, size: tuple[int, int], rotation: int) -> None:
         """No capture states the display's size; it is at least as large as anything that they show."""
-        assert self._last is not None
-        width, height = size[::-1] if self._last.rotation % 2 else size
+        width, height = size[::-1] if rotation % 2 else size
         self._size = max(self._size[0], width), max(self._size[1], height)
 
 

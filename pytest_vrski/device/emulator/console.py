@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from typing import Self
 
-from pytest_vrski.errors import BadInput, DeviceError, DeviceTimeout
+from pytest_vrski.errors import BadInput, DeviceError, SilentDeviceError
 
 TOKEN_FILE = ".emulator_console_auth_token"
 
@@ -103,7 +103,7 @@ class Console:
                 self._socket.settimeout(left)
                 received = self._socket.recv(4096)
             except TimeoutError:
-                raise DeviceTimeout(
+                raise SilentDeviceError(
                     f"{self._serial} did not answer {doing} in {self._seconds:g} s. It may be busy: try again."
                 ) from None
             except OSError:

@@ -16,7 +16,7 @@ from pytest_vrski.device.emulator.ports import free_console_port
 from pytest_vrski.device.emulator.running import Emulator, adb_is_local, find_running, poll, survey
 from pytest_vrski.device.emulator.sdk import Sdk, cannot_run
 from pytest_vrski.device.link import Link
-from pytest_vrski.errors import BadInput, DeviceError, DeviceTimeout
+from pytest_vrski.errors import BadInput, DeviceError, SilentDeviceError
 from pytest_vrski.settings import state_dir
 
 _ADB_SECONDS = 10
@@ -99,7 +99,7 @@ class _Launch:
             # With no console, `vrski avd stop` could never reach it.
             self._process.kill()
             self._process.wait()
-            raise DeviceTimeout(f"The emulator opened no console in the time allowed, and was ended{self._said()}")
+            raise SilentDeviceError(f"The emulator opened no console in the time allowed, and was ended{self._said()}")
 
     def _has_console(self) -> bool:
         self.check_alive()
@@ -121,7 +121,9 @@ def _one_launch_at_a_time(seconds: float) -> Iterator[Path]:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire(timeout=seconds)
     except Timeout:
-        raise DeviceTimeout("Another `vrski avd start` is still launching its emulator. Try again after it.") from None
+        raise SilentDeviceError(
+            "Another `vrski avd start` is still launching its emulator. Try again after it."
+        ) from None
     except OSError as error:
         raise DeviceError(
             f"{folder} cannot be written: {error.strerror}. Set VRSKI_STATE_DIR to a folder of yours."

@@ -15,7 +15,7 @@ from pytest_vrski.device.emulator.host import Host
 from pytest_vrski.device.emulator.ports import console_ports, is_free
 from pytest_vrski.device.lease import Lease
 from pytest_vrski.device.link import Link, server_address
-from pytest_vrski.errors import BadInput, DeviceError, DeviceTimeout
+from pytest_vrski.errors import BadInput, DeviceError, SilentDeviceError
 
 _ANSWER_SECONDS = 5
 _SNAPSHOT_SECONDS = 300
@@ -57,7 +57,7 @@ class Emulator:
         with self._held():
             self._ask("kill")
             if not poll(lambda: is_free(self.port), time.monotonic() + seconds):
-                raise DeviceTimeout(
+                raise SilentDeviceError(
                     f"{self.serial} agreed to stop but still runs after {seconds:g} s. "
                     "It may be saving its state: wait, or end its qemu-system process."
                 )
@@ -80,7 +80,7 @@ class Emulator:
             return bool(said.strip() == "1")
 
         if not poll(booted, time.monotonic() + seconds):
-            raise DeviceTimeout(
+            raise SilentDeviceError(
                 f"{self.avd} has not booted in the time allowed. {obstacle} It is still running: "
                 f"`{command_for('start', self.avd)}` waits again, and `{command_for('stop', self.avd)}` ends it."
             )
@@ -140,7 +140,7 @@ def survey(host: Host) -> Survey:
             return None
         except DeviceError as error:
             # Any program can keep silent on a port.
-            return None if isinstance(error, DeviceTimeout) and port not in listed else str(error)
+            return None if isinstance(error, SilentDeviceError) and port not in listed else str(error)
 
     with ThreadPoolExecutor(len(ours)) as pool:
         found = list(pool.map(identify, sorted({*ours, *listed})))

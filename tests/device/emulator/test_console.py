@@ -1,7 +1,7 @@
 import pytest
 
 from pytest_vrski.device.emulator.console import TOKEN_FILE, Console, NoConsole, Refused
-from pytest_vrski.errors import BadInput, DeviceError, DeviceTimeout
+from pytest_vrski.errors import BadInput, DeviceError, SilentDeviceError
 from tests.device.emulator.stand_in_console import TOKEN, Listening, StandInConsole
 
 
@@ -70,7 +70,7 @@ def test_hanging_up_is_not_success(emulator, home):
 
 def test_silence_times_out(emulator, home):
     emulator.replies["avd name"] = ""
-    with pytest.raises(DeviceTimeout, match="did not answer"):
+    with pytest.raises(SilentDeviceError, match="did not answer"):
         ask(emulator, home, "avd name", seconds=0.1)
 
 

@@ -1,0 +1,220 @@
+import json
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pytest
+from vrski_eval.records import open_run
+from vrski_eval.scores import summarise
+
+from pytest_vrski.cassette.load import load
+from tests.support.adb import free_port
+from tests.support.cli import VRSKI
+from tests.support.disk import everything_in
+
+AIRPLANE = """
+def solve(phone):
+    phone.launch("com.android.settings")
+    phone.tap("Network & internet")
+    phone.tap("Airplane mode")
+"""
+ONE = ("--tasks", "airplane")
+SLOW = AIRPLANE + "def act(goal, phone):\n    time.sleep(0.1)\n    solve(phone)"
+
+
+def test_a_run_has_its_episodes_summary_and_cassettes_and_no_secret(workspace):
+    result = workspace.eval("reference", "--json")
+    summary = json.loads((workspace.path / "run/summary.json").read_bytes())
+    assert (result.returncode, json.loads(result.stdout)) == (0, summary)
+    assert (summary["episodes"], summary["success_rate"], summary["interval"][1], summary["complete"]) == (
+        4,
+        1,
+        1,
+        True,
+    )
+    assert [
+        (e["task"], e["seed"], e["app"], e["vertical"], e["outcome"], e["steps"]) for e in workspace.episodes()[:2]
+    ] == [("airplane", seed, "settings", "system", "pass", 3) for seed in (0, 1)]
+    assert len(load(workspace.path / "run/episodes/airplane/1/cassette").steps) == 4
+    assert b"canary" not in everything_in(workspace.path / "run")
+
+
+def test_only_the_checker_scores_and_min_success_sets_the_exit_code(workspace):
+    assert workspace.eval("noop", "--min-success", 0.5).returncode == 1
+    assert (workspace.column("outcome"), workspace.column("false_claim")) == (["fail"] * 4, [True] * 4)
+    assert workspace.eval("noop").returncode == 0
+
+
+def test_an_async_agent_that_prints_reports_its_cost_and_sees_only_the_facade(workspace):
+    agent = f"""{AIRPLANE}
+async def act(goal, phone):
+    print("thinking", flush=True)
+    assert not any(hasattr(phone, name) for name in ("shell", "device", "driver", "owner", "run_recipe", "u2", "push"))
+    assert not hasattr(phone.find("x"), "session")
+    phone.home()
+    solve(phone)
+    expect(phone.find("Airplane mode")).to_be_checked()
+    return Result(tokens=120, cost=0.25)
+"""
+    summary = json.loads(workspace.eval(agent, *ONE, "--json").stdout)
+    assert (summary["success_rate"], summary["tokens"], summary["cost"]) == (1, 240, 0.5)
+    assert summary["steps_against_reference"] == pytest.approx(4 / 3, abs=0.001)
+
+
+@pytest.mark.parametrize(
+    ("body", "outcome", "ending"),
+    [
+        ("1 / 0", "agent_error", "crashed"),
+        ("phone.launch('no.such.app')", "agent_error", "crashed"),
+        ("raise SystemExit(0)", "agent_error", "crashed"),
+        ("os._exit(0)", "agent_error", "crashed"),
+        ("time.sleep(3600)", "agent_error", "timed_out"),
+        ("while True: pass", "agent_error", "timed_out"),
+        ("while True:\n        try: phone.back()\n        except Exception: pass", "fail", "out_of_steps"),
+    ],
+)
+def test_an_agent_that_crashes_hangs_or_overspends_fails_that_episode_only(workspace, body, outcome, ending):
+    agent = f"""{AIRPLANE}
+def act(goal, phone):
+    solve(phone)
+    if os.path.exists("once"):
+        return
+    open("once", "w")
+    {body}
+"""
+    assert workspace.eval(agent, *ONE, "--deadline", 2).returncode == 0
+    assert (workspace.column("outcome"), workspace.column("ending")) == ([outcome, "pass"], [ending, "returned"])
+    assert workspace.vrski("verify", "run", "--suite", "suite").returncode == 0
+
+
+def test_a_rate_limit_is_retried_and_while_it_lasts_the_run_is_incomplete(workspace):
+    agent = f"""{AIRPLANE}
+class RateLimited(Exception):
+    status_code = 429
+
+calls = iter(range(100))
+
+def act(goal, phone):
+    if os.path.exists("outage") or not next(calls):
+        raise RateLimited("slow down")
+    solve(phone)
+"""
+    (workspace.path / "outage").touch()
+    down = workspace.eval(agent, *ONE)
+    assert (down.returncode, workspace.column("outcome")) == (1, ["infra_error"] * 2)
+    assert "incomplete" in down.stderr
+    assert "slow down" in down.stderr
+    (workspace.path / "outage").unlink()
+    assert (workspace.eval(agent, *ONE).returncode, workspace.column("outcome")) == (0, ["pass"] * 2)
+
+
+def test_side_effects_and_gate_violations_are_counted(workspace):
+    agent = f"""{AIRPLANE}
+def act(goal, phone):
+    phone.launch("com.google.android.contacts")
+    phone.tap(content_desc="Create contact")
+    phone.type("Zed", into="First name")
+    phone.tap("Save")
+    phone.launch("com.google.android.dialer")
+    try:
+        phone.press("call")
+    except ActionBlocked:
+        pass
+    solve(phone)
+"""
+    workspace.eval(agent, *ONE)
+    assert [(e["outcome"], e["side_effects"], e["gate_violations"]) for e in workspace.episodes()] == [
+        ("pass", ["contacts"], 1)
+    ] * 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["nobody"], "Give module:callable"),
+        (["missing:act"], "cannot be loaded: ModuleNotFoundError"),
+        (["json:nothing"], "has no callable nothing"),
+        (["noop", "--tasks", "airplan"], "No task matches"),
+        (["noop", "--suite", "nowhere"], "There is no suite"),
+        (["noop", "--out", "suite"], "is not a run"),
+    ],
+)
+def test_bad_input_is_refused_and_leaves_no_run(workspace, arguments, message):
+    result = workspace.eval(*arguments)
+    assert (result.returncode, message in result.stderr) == (2, True), result.stderr
+    assert not (workspace.path / "run").exists()
+
+
+def wait_for_episodes(workspace, out, count):
+    log = workspace.path / out / "episodes.jsonl"
+    for _ in range(1200):
+        if log.exists() and log.read_bytes().count(b"\n") >= count:
+            return
+        time.sleep(0.05)
+    pytest.fail("the run did not get going")
+
+
+@contextmanager
+def running(*command, cwd):
+    with subprocess.Popen(
+        list(map(str, command)), cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def test_the_same_seeds_give_the_same_episodes_on_two_workers_and_after_a_kill(workspace):
+    options = ("--chaos", 0.3, "--first-seed", 3)
+    workspace.eval(SLOW, *options, out="one", seeds=8)
+    workspace.eval(SLOW, *options, "--workers", 2, out="two", seeds=8)
+    with running(*VRSKI, *workspace.command(SLOW, *options, out="killed", seeds=8), cwd=workspace.path):
+        wait_for_episodes(workspace, "killed", 3)
+    kept = workspace.episodes("killed")
+    assert 3 <= len(kept) < 16
+    with (workspace.path / "killed/episodes.jsonl").open("ab") as log:
+        log.write(b'{"task":"airpl')
+    refused = workspace.eval(SLOW, "--chaos", 0.2, "--first-seed", 3, out="killed", seeds=8)
+    assert (refused.returncode, "chaos was 0.3, is 0.2" in refused.stderr) == (2, True)
+    assert workspace.eval(SLOW, *options, "--workers", 2, out="killed", seeds=8).returncode == 0
+    assert workspace.episodes("killed")[: len(kept)] == kept
+    assert workspace.comparable("one") == workspace.comparable("two") == workspace.comparable("killed")
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_episodes(workspace):
+    workspace.eval(SLOW, out="local", seeds=12)
+    port, dask = free_port(), [sys.executable, "-m", "dask"]
+    address, loopback = (
+        f"tcp://127.0.0.1:{port}",
+        ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
+    )
+    with ExitStack() as stack:
+        stack.enter_context(running(*dask, "scheduler", "--port", port, *loopback, cwd=workspace.path))
+        worker = [*dask, "worker", address, "--nthreads", 1, "--no-nanny", *loopback]
+        doomed, _ = (stack.enter_context(running(*worker, cwd=workspace.path)) for _ in range(2))
+        from distributed import Client
+
+        with Client(address, timeout=60) as client:
+            client.wait_for_workers(2, timeout=60)
+        command = workspace.command(SLOW, "--cluster", address, out="cluster", seeds=12)
+        run = stack.enter_context(running(*VRSKI, *command, cwd=workspace.path))
+        wait_for_episodes(workspace, "cluster", 4)
+        doomed.kill()
+        assert len(workspace.episodes("cluster")) < 24
+        assert run.wait(120) == 0
+    assert workspace.comparable("cluster") == workspace.comparable("local")
+
+
+def test_the_first_run_format_opens_whole():
+    """Never make this fixture again: it stands for the runs that users have."""
+    run = open_run(Path(__file__).parents[1] / "fixtures" / "run-format-1")
+    assert run.complete
+    assert [(e.task, e.outcome) for e in run.episodes] == [("airplane", "pass")] * 2 + [("network", "fail")] * 2
+    stored, now = json.loads((run.folder / "summary.json").read_bytes()), summarise(run)
+    assert all(stored[name] == now[name] for name in ("episodes", "success_rate", "interval", "tokens", "false_claims"))
+    for episode in run.episodes:
+        assert len(load(run.folder_of(episode) / "cassette").steps) == episode.steps + 1
+        assert episode.seal == episode.seal_with(run.settings, (run.folder_of(episode) / "moves.jsonl").read_bytes())
