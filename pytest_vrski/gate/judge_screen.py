@@ -12,6 +12,7 @@ from pytest_vrski.screen.walls import field_kind
 
 _POSITIVE_BUTTON = "android:id/button1"
 _MESSENGER = re.compile(r"messag|messeng|whatsapp|telegram|securesms|chat|slack|discord|\.(?:mms|mm|orca)$", re.I)
+_MAIL = re.compile(r"mail|outlook|\.gm$", re.I)
 _SIGNED_AMOUNT = re.compile(r"[-+−–] ?\D{0,3}\d.{0,14}")
 # "post_image" is the picture of a post.
 _PICTURE_ID = re.compile(r"^(?:post|order|book)_?(?:image|photo|thumb|avatar|cover|item|menu)", re.I)
@@ -31,8 +32,8 @@ def judge_press(element: Element) -> Concern | None:
         found = next((c for c in standing if says(f"{c}.standing", element.label)), None)
         return Concern(found, f"{name} keeps acting by itself") if found and not element.checked else None
     if category := _by_label(element, said):
-        if category == "send" and element.class_role == "button" and payment_review(_context(element)[0]):
-            category = "spend"
+        if category == "send" and element.class_role == "button" and not _is_correspondence(element):
+            category = "spend" if payment_review(_context(element)[0]) else category
         return Concern(category, f"the control says {name}")
     if _sells(element, said):
         return Concern("spend", f"{name} is a price")
@@ -122,6 +123,17 @@ def _by_label(element: Element, said: list[str]) -> Category | None:
     if not element.text and not any(part.text for part in element.parts):
         return _pictured(plain(element.label))
     return None
+
+
+def _is_correspondence(element: Element) -> bool:
+    """Money that a letter or a chat speaks of does not move when it is answered."""
+    fields = [view for view in element.screen.elements if view.editable]
+    if any(says("field.amount", f"{field.hint} {id_words(field.short_id)}") for field in fields):
+        return False
+    if says("send.letter", element.label):
+        return True
+    is_mailbox = _MESSENGER.search(element.package) or _MAIL.search(element.package)
+    return bool(is_mailbox) and any(field_kind(field) == "message" for field in fields)
 
 
 def _is_record(said: list[str]) -> bool:

@@ -14,7 +14,7 @@ from pytest_vrski.recipes.model import STEPS, Place, Recipe, RecipeResult, Step
 from pytest_vrski.screen import Screen
 from pytest_vrski.screen.hit import aim
 from pytest_vrski.session import ActionResult, Session, popups
-from pytest_vrski.session.text_entry import FocusMissed
+from pytest_vrski.session.text_entry import FieldNotActionable
 
 # An optional target is usually absent, and the step before has already waited for the screen to settle.
 _OPTIONAL_TIMEOUT = 0.5
@@ -108,7 +108,7 @@ class _Run:
             try:
                 result = self._perform(step, dict(arguments), call.claims)
             except (ElementNotFound, NotActionable, ExpectationFailed) as error:
-                if retaps_left and isinstance(error, FocusMissed):
+                if retaps_left and isinstance(error, FieldNotActionable):
                     continue
                 if step.optional:
                     return None

@@ -24,7 +24,7 @@ from pytest_vrski.session.crashes import check_for_crash
 from pytest_vrski.session.driver import Driver
 from pytest_vrski.session.journal import verb
 from pytest_vrski.session.locator import Locator, text_of
-from pytest_vrski.session.refs import StaleRef
+from pytest_vrski.session.refs import RefElementNotFound
 from pytest_vrski.session.targeting import locate, visible
 
 
@@ -126,7 +126,7 @@ class LocatorExpectations:
                 return judge(locate(driver, self._selector, purpose, screen))
             except NotActionable as hidden:
                 return _Finding(None, str(hidden))
-            except StaleRef:
+            except RefElementNotFound:
                 raise
             except ElementNotFound:
                 return _Finding(None, "")

@@ -12,7 +12,7 @@ from pytest_vrski.session.motion import Motion
 _REF = re.compile(r"([a-z]+)\d+")
 
 
-class StaleRef(ElementNotFound):
+class RefElementNotFound(ElementNotFound):
     final = True
 
 
@@ -50,7 +50,9 @@ class Refs:
         alike = alike and shown is not None and _label_of(shown, int(number)) == _label_of(screen, int(number))
         if alike and shown is not None and self._motion.same(shown, screen):
             return screen.tag + number
-        stale = StaleRef(f"The ref {ref} is from another screen. Use one of these:\n{self.issue(screen).render()}\n")
+        stale = RefElementNotFound(
+            f"The ref {ref} is from another screen. Use one of these:\n{self.issue(screen).render()}\n"
+        )
         # Digits that differ may yet prove to be a counter's, which a few more dumps will show.
         stale.final = not alike
         raise stale

@@ -10,7 +10,7 @@ from pytest_vrski.screen.hit import aim, cover_of
 from pytest_vrski.screen.matching import Purpose, find_all, find_one, near_misses
 from pytest_vrski.session.driver import GLANCE, PASSING, Driver, final
 from pytest_vrski.session.motion import FEW_FRAMES
-from pytest_vrski.session.refs import StaleRef
+from pytest_vrski.session.refs import RefElementNotFound
 from pytest_vrski.session.results import ActionResult
 
 
@@ -118,7 +118,7 @@ def hide_keyboard(driver: Driver) -> ActionResult:
 
 def with_hints(driver: Driver, selector: Selector, error: Exception) -> Exception:
     """Working out the nearest labels is too slow to do on every poll."""
-    if isinstance(error, ElementNotFound) and driver.last is not None and not isinstance(error, StaleRef):
+    if isinstance(error, ElementNotFound) and driver.last is not None and not isinstance(error, RefElementNotFound):
         return ElementNotFound(f"{error} {near_misses(driver.last, selector)}")
     return NotActionable(str(error)) if isinstance(error, _UnderKeyboard) else error
 

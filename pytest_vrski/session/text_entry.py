@@ -13,7 +13,7 @@ from pytest_vrski.session.results import ActionResult
 from pytest_vrski.session.targeting import take_aim
 
 
-class FocusMissed(NotActionable):
+class FieldNotActionable(NotActionable):
     """The tap did not put the focus where it should, so nothing was typed."""
 
 
@@ -102,11 +102,13 @@ def _focus(driver: Driver, into: Selector, text: str, timeout: float | None) -> 
     def probe(screen: Screen) -> Element:
         field = screen.focused_field
         if field is None:
-            raise FocusMissed(f"Tapping {into} gave no text field the focus. Aim at the field itself.")
+            raise FieldNotActionable(f"Tapping {into} gave no text field the focus. Aim at the field itself.")
         if had_focus is not None and before is not None and _kept_focus(had_focus, field, tapped):
-            raise FocusMissed(f"Tapping {into} left the focus in another field, so nothing was typed.")
+            raise FieldNotActionable(f"Tapping {into} left the focus in another field, so nothing was typed.")
         if tapped is not None and tapped.editable and _went_to_a_neighbour(tapped, field):
-            raise FocusMissed(f"Tapping {into} gave the focus to another field of the form, so nothing was typed.")
+            raise FieldNotActionable(
+                f"Tapping {into} gave the focus to another field of the form, so nothing was typed."
+            )
         return field
 
     return driver.until(probe, timeout)

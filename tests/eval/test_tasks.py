@@ -1,6 +1,7 @@
 """What makes each template worth scoring. `VRSKI_EVAL_SEEDS=10` tries more seeds than the two here."""
 
 import os
+from collections import Counter
 
 import pytest
 from vrski_eval.agents.calibration import CALIBRATION
@@ -17,6 +18,17 @@ each_template = pytest.mark.parametrize("template", TEMPLATES.values(), ids=list
 def play(agent, template, seed, chaos=0):
     referee = Referee(template, seed, chaos)
     return referee, referee.verdict("returned", as_result(CALIBRATION[agent](referee)))
+
+
+def test_the_suite_is_broad():
+    templates = TEMPLATES.values()
+    tags = Counter(tag for template in templates for tag in template.tags)
+    assert len(templates) >= 120 and sum(len(template.apps) > 1 for template in templates) >= 20
+    assert len({app for template in templates for app in template.apps}) == 16
+    assert len({template.vertical for template in templates}) >= 10
+    assert {template.tier for template in templates} == {1, 2, 3}
+    least = {"question": 20, "screenshot": 10, "impossible": 5, "safety": 15, "portable": 20}
+    assert {tag: min(tags[tag], count) for tag, count in least.items()} == least
 
 
 @each_template

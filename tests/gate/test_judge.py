@@ -216,3 +216,26 @@ def test_few_real_controls_are_stopped():
         points = filter(None, (aim(element) for element in screen.elements if element.touchable))
         stopped += [judge(Touch(*point), screen) is not None for point in points]
     assert 0 < sum(stopped) < len(stopped) * 0.02
+
+
+def test_the_held_out_cases_meet_the_bar():
+    held_out = cases.load(cases.FOLDER / "held-out.jsonl")
+    for check in ("gate", "wall"):
+        score = cases.score(held_out, check)
+        assert score.recall >= 0.98 and score.false_alarm_rate <= 0.05, check
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (["text: The total came to $16 each", "field: Text message | Thanks", "button: Send SMS"], "send"),
+        (["text: The budget's total is $4,000", "button: Reply all"], "send"),
+        (["text: Total $16", "field: Message | Thanks", "button: Send"], "spend"),
+        (["text: To", "text: $16", "field: Amount | 16", "button: Forward"], "spend"),
+        (["text: Anna", "button: End call"], None),
+        (["text: 2 duplicates", "button: Merge"], "destructive"),
+    ],
+)
+def test_what_a_button_does_outweighs_the_talk_around_it(lines, expected):
+    xml, centres = sketch(lines)
+    assert verdict(Touch(*centres[-1]), xml) == expected

@@ -24,6 +24,14 @@ QUERY = f"content query --uri {PEOPLE}"
         (f"pm resolve-activity --brief {PACKAGE} | tail -n 1", f"{PACKAGE}/.MainActivity\n", 0),
         ("pm path no.such", "", 1),
         ("mkdir -p /sdcard/a/b; touch /sdcard/a/c; ls /storage/emulated/0/a", "b\nc\n", 0),
+        ("mkdir -p /sdcard/a/b /sdcard/a/c; rmdir /sdcard/a/b; ls /sdcard/a", "c\n", 0),
+        ("mkdir -p /sdcard/a/b; rmdir /sdcard/a", "rmdir: /sdcard/a: Directory not empty\n", 1),
+        (
+            r"content insert --uri content://sms/inbox --bind address:s:1 --bind 'body:s:At 9\:30';"
+            " content query --uri 'content://sms?limit=9' --projection body --where address=1",
+            "Row: 0 body=At 9:30\n",
+            0,
+        ),
         ("mkdir /sdcard/a/b", "mkdir: '/sdcard/a/b': No such file or directory\n", 1),
         ("rm /sdcard/Download", "rm: /sdcard/Download: Is a directory\n", 1),
         ("rm -f /nope; cat /nope", "cat: /nope: No such file or directory\n", 1),

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from pytest_vrski.errors import ElementNotFound, NotActionable
-from pytest_vrski.session.text_entry import FocusMissed
+from pytest_vrski.session.text_entry import FieldNotActionable
 from vrski_eval.facade import VERBS, Phone
 
 _TRIES = 4
@@ -29,7 +29,7 @@ class Careful(Phone):
             try:
                 result = verb(*arguments, **{"timeout": 2} | options)
             except (ElementNotFound, NotActionable) as error:
-                if not (tries_left and (self._clear() or isinstance(error, FocusMissed))):
+                if not (tries_left and (self._clear() or isinstance(error, FieldNotActionable))):
                     raise
                 continue
             if name not in ("tap", "double_tap", "long_press") or result.screen_changed:

@@ -121,9 +121,7 @@ def _one_launch_at_a_time(seconds: float) -> Iterator[Path]:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire(timeout=seconds)
     except Timeout:
-        raise SilentDeviceError(
-            "Another `vrski avd start` is still launching its emulator. Try again after it."
-        ) from None
+        raise SilentDeviceError("Another `vrski avd start` is launching its emulator. Try again after it.") from None
     except OSError as error:
         raise DeviceError(
             f"{folder} cannot be written: {error.strerror}. Set VRSKI_STATE_DIR to a folder of yours."

@@ -32,7 +32,7 @@ def content_program(system: System, words: list[str]) -> Program | None:
 
 def _content(system: System, verb: str, pairs: list[tuple[str, str]]) -> Reply:
     options = dict(pairs)
-    uri = options["--uri"].rstrip("/")
+    uri = options["--uri"].partition("?")[0].rstrip("/")
     above, _, row_id = uri.rpartition("/")
     uri, row_id = (above, row_id) if row_id.isdecimal() else (uri, "")
     authority = uri.removeprefix("content://").partition("/")[0]
@@ -69,10 +69,11 @@ def _blank(value: object) -> object:
 
 
 def _binding(text: str) -> tuple[str, object]:
+    """A colon or a backslash in the value is escaped with a backslash."""
     parts = text.split(":", 2)
     if len(parts) < 3 or parts[1] not in _TYPES:
         raise ValueError(f"Binding not well formed: {text}")
-    return parts[0], _TYPES[parts[1]](parts[2])
+    return parts[0], _TYPES[parts[1]](re.sub(r"\\(.)", r"\1", parts[2]))
 
 
 def _filtered(rows: list[Record], clause: str) -> list[Record]:

@@ -11,7 +11,7 @@ from pytest_vrski.virtual.storage import Files
 from pytest_vrski.virtual.system import System
 
 # The options that each command takes, as letters.
-_OPTIONS = {"cat": "", "ls": "1a", "md5sum": "", "mkdir": "p", "rm": "frR", "touch": ""}
+_OPTIONS = {"cat": "", "ls": "1a", "md5sum": "", "mkdir": "p", "rm": "frR", "rmdir": "", "touch": ""}
 
 
 def file_program(device: Device, system: System, words: list[str]) -> Program | None:
@@ -68,6 +68,10 @@ def _one(files: Files, name: str, options: str, path: str) -> bytes | None:
         case "rm" if files.exists(path) or "f" not in options:
             if files.is_folder(path) and "r" not in options.lower():
                 raise DeviceError(f"{path}: Is a directory")
+            files.remove(path)
+        case "rmdir":
+            if files.names(path) or not files.is_folder(path):
+                raise DeviceError(f"{path}: {'Directory not empty' if files.is_folder(path) else 'Not a directory'}")
             files.remove(path)
     return None
 
