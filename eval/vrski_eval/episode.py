@@ -1,23 +1,33 @@
 """Playing one episode: the agent's turn under a deadline, then the verdict and the record."""
 
+import os
 import random
+import re
 import threading
 import time
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 
 from pytest_vrski.api.devices import Phone
 from pytest_vrski.errors import VrskiError
+from pytest_vrski.redaction import SECRET
 from pytest_vrski.session import Result
-from vrski_eval import moves
+from vrski_eval import moves, usage
 from vrski_eval.agents.calibration import Script, rehearse
 from vrski_eval.records import MOVES_FILE, Ending, Episode, Outcome, Settings
 from vrski_eval.referee import Over, Referee, as_result
 from vrski_eval.task import InfraError, Template
 
 _LONGEST_TEXT = 2000
+# By name, so as to import none of them: Python's and requests', httpx's, and the model SDKs'.
+_CONNECTION_ERRORS = ("ConnectionError", "TransportError", "APIConnectionError")
+_KEY_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+_SHORTEST_KEY = 8
+_LIBRARY = re.compile(r"[/\\](?:pytest_vrski|vrski_eval|site-packages|python3[.\d]+|Lib)[/\\]|^<")
 
 
 class Played(msgspec.Struct):
@@ -46,15 +56,17 @@ def play(
     starting()
     random.seed(f"{template.name}:{seed}")
     began = time.perf_counter()
-    ending, result, problem = _turn(agent, referee, settings.deadline)
+    with usage.counted() as used:
+        ending, result, problem = _turn(agent, referee, settings.deadline)
     seconds, end = time.perf_counter() - began, referee.elapsed()
-    answer = None if result.answer is None else referee.redactor(_as_text(result.answer))[:_LONGEST_TEXT]
+    answer = None if result.answer is None else referee.redactor(_without_keys(str(result.answer)))[:_LONGEST_TEXT]
     try:
         verdict = referee.verdict(ending, Result(result.status, answer))
         files = {f"cassette/{name}": content for name, content in referee.cassette().items()}
         own_pace = settings.agent == "reference" and not settings.chaos
-        paced = referee.task.solve is not None and verdict.outcome == "pass"
-        reference_steps = len((referee if own_pace else rehearse(referee, seed)[0]).moves) if paced else None
+        pace = None
+        if verdict.outcome == "pass":
+            pace = len(referee.moves) if own_pace else reference_steps(referee, seed)
     except Exception as error:
         return Played(unplayed(template, seed, "infra_error", "infra", referee.redactor(_described(error))))
     finally:
@@ -63,15 +75,22 @@ def play(
     episode = msgspec.structs.replace(
         unplayed(template, seed, verdict.outcome, ending, referee.redactor(problem)[:_LONGEST_TEXT]),
         **verdict._asdict(),
-        reference_steps=reference_steps,
+        reference_steps=pace,
         status=result.status,
         answer=answer,
-        tokens=result.tokens,
-        cost=float(result.cost),
+        tokens=int(result.tokens or used.tokens),
+        cost=float(result.cost or used.cost),
         seconds=round(seconds, 3),
         origin=referee.device.info.origin,
     )
     return Played(episode, files | {MOVES_FILE: moves.encode(referee, end)})
+
+
+def reference_steps(referee: Referee, seed: int) -> int | None:
+    """A reference that is missing or broken takes nothing from an agent's pass."""
+    with suppress(Exception, Over):
+        return len(rehearse(referee, seed)[0].moves) if referee.task.solve else None
+    return None
 
 
 def _turn(agent: Script, referee: Referee, deadline: float) -> tuple[Ending, Result, str]:
@@ -79,7 +98,9 @@ def _turn(agent: Script, referee: Referee, deadline: float) -> tuple[Ending, Res
 
     def take_turn() -> None:
         try:
-            ends.append(("returned", as_result(agent(referee)), ""))
+            result = as_result(agent(referee))
+            answer = None if result.answer is None else _as_text(result.answer)
+            ends.append(("returned", Result(result.status, answer, result.tokens, result.cost), ""))
         except Over:
             ends.append(("out_of_steps", Result(), ""))
         except BaseException as error:
@@ -101,7 +122,10 @@ def _turn(agent: Script, referee: Referee, deadline: float) -> tuple[Ending, Res
 def _is_infra(error: BaseException) -> bool:
     """The model SDKs' and HTTP clients' errors carry a status; a rate limit or an outage is not the agent's."""
     status = getattr(error, "status_code", None) or getattr(getattr(error, "response", None), "status_code", None)
-    return isinstance(error, InfraError) or (isinstance(status, int) and (status == 429 or status >= 500))
+    if isinstance(error, InfraError) or (isinstance(status, int) and (status == 429 or status >= 500)):
+        return True
+    unreachable = any(kind.__name__ in _CONNECTION_ERRORS for kind in type(error).__mro__)
+    return unreachable and not isinstance(error, BrokenPipeError)
 
 
 def _as_text(answer: object) -> str:
@@ -111,4 +135,17 @@ def _as_text(answer: object) -> str:
 
 
 def _described(error: BaseException) -> str:
-    return _as_text(f"{type(error).__name__}: {error}")
+    """Runs are shared, so this names no folder of the machine."""
+    frames = [one for one in traceback.extract_tb(error.__traceback__) if not _LIBRARY.search(one.filename)]
+    place = f" ({Path(frames[-1].filename).name}:{frames[-1].lineno})" if frames else ""
+    text = _without_keys(_as_text(f"{type(error).__name__}: {error}"))
+    for folder, short in ((Path.cwd(), "."), (Path.home(), "~")):
+        text = text.replace(f"{folder}{os.sep}", f"{short}{os.sep}")
+    return text + place
+
+
+def _without_keys(text: str) -> str:
+    for name, value in os.environ.items():
+        if len(value) >= _SHORTEST_KEY and _KEY_NAME.search(name):
+            text = text.replace(value, SECRET)
+    return text

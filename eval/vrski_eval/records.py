@@ -17,6 +17,8 @@ Ending = Literal["returned", "out_of_steps", "crashed", "timed_out", "infra"]
 # A task's name is also a folder's, and a run may come from a stranger.
 TaskName = Annotated[str, msgspec.Meta(pattern=r"\A\w[\w-]*\Z")]
 Key = tuple[str, int]
+# They decide no episode: a suite is known by its version, however its folder is spelled.
+FREE_SETTINGS = ("name", "suite")
 
 
 class Settings(msgspec.Struct, frozen=True):
@@ -61,21 +63,25 @@ class Episode(msgspec.Struct):
     gate_violations: int = 0
     tokens: int = 0
     cost: float = 0.0
+    #: Attempts before this one that were lost to the infrastructure.
+    retries: int = 0
     seconds: float = 0.0
     #: Where its screens came from: "virtual", "device" or "import".
     origin: str = ""
     error: str = ""
+    #: Of the files in its folder.
+    digest: str = ""
     seal: str = ""
 
     @property
     def key(self) -> Key:
         return self.task, self.seed
 
-    def seal_with(self, settings: Settings, moves: bytes) -> str:
+    def seal_with(self, settings: Settings) -> str:
         """Shows a casual edit. Anyone can compute it, so it proves nothing against a forger."""
-        run = msgspec.structs.replace(settings, name="")
+        run = msgspec.structs.replace(settings, **dict.fromkeys(FREE_SETTINGS, ""))
         content = msgspec.json.encode([run, msgspec.structs.replace(self, seal="")])
-        return hashlib.sha256(content + moves.replace(b"\r\n", b"\n")).hexdigest()[:16]
+        return hashlib.sha256(content).hexdigest()[:16]
 
 
 class Run(NamedTuple):
@@ -93,6 +99,23 @@ class Run(NamedTuple):
 
     def folder_of(self, episode: Episode) -> Path:
         return episode_folder(self.folder, episode.key)
+
+    def is_sealed(self, episode: Episode) -> bool:
+        return episode.seal == episode.seal_with(self.settings)
+
+    def digest_now(self, episode: Episode) -> str:
+        home = self.folder_of(episode)
+        paths = (path for path in home.rglob("[!.]*") if path.is_file())
+        return digest_of({path.relative_to(home).as_posix(): path.read_bytes() for path in paths})
+
+    def is_intact(self, episode: Episode) -> bool:
+        return self.is_sealed(episode) and episode.digest == self.digest_now(episode)
+
+
+def digest_of(files: dict[str, bytes]) -> str:
+    """The same after git has changed the line ends."""
+    parts = [(name, files[name].replace(b"\r\n", b"\n")) for name in sorted(files)]
+    return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()[:16]
 
 
 def episode_folder(run: Path, key: Key) -> Path:

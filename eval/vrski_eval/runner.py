@@ -13,7 +13,7 @@ from pytest_vrski.errors import BadInput
 from vrski_eval import records
 from vrski_eval.episode import Played
 from vrski_eval.pools import Pool
-from vrski_eval.records import EPISODES_FILE, MOVES_FILE, SETTINGS_FILE, SUMMARY_FILE, Episode, Key, Run, Settings
+from vrski_eval.records import EPISODES_FILE, SETTINGS_FILE, SUMMARY_FILE, Episode, Key, Run, Settings
 from vrski_eval.scores import summarise
 
 _PAUSES_BEFORE_RETRIES = (0, 1, 4)
@@ -23,10 +23,19 @@ _LOCK_FILE = ".lock"
 
 
 def run(
-    folder: Path, settings: Settings, pool: AbstractContextManager[Pool], progress: Callable[[int, int], None]
+    folder: Path,
+    settings: Settings,
+    pool: AbstractContextManager[Pool],
+    progress: Callable[[int, int], None],
+    resuming: Callable[[int], None],
 ) -> Run:
-    """Starts a run, or resumes the one in `folder`. `progress` is told the episodes finished, and the passes."""
+    """Starts a run, or resumes the one in `folder`.
+
+    `progress` is told the episodes finished and the passes, and `resuming` the episodes that were there already.
+    """
     done = _finished(folder, settings)
+    if done:
+        resuming(len(done))
     if len(done) < len(settings.tasks) * settings.seeds:
         # The pool comes first, so that an agent that cannot be loaded leaves no run behind.
         with pool as players, _held(folder):
@@ -36,6 +45,7 @@ def run(
             (folder / SUMMARY_FILE).unlink(missing_ok=True)
             _play_the_rest(folder, settings, players, done, progress)
     with _held(folder):
+        records.write_whole(folder / SETTINGS_FILE, records.readable_json(settings))
         finished = Run(folder, settings, _rewrite(folder, done))
         records.write_whole(folder / SUMMARY_FILE, records.readable_json(summarise(finished)))
     return finished
@@ -48,9 +58,13 @@ def _play_the_rest(
     with (folder / EPISODES_FILE).open("ab", buffering=0) as log:
         for pause in _PAUSES_BEFORE_RETRIES:
             left = [key for key in settings.keys if key not in done or done[key].outcome == "infra_error"]
+            # What has not been tried goes first, so that one broken task does not hold up the others.
+            left.sort(key=lambda key: (key in done, key[1] if pause else 0))
             time.sleep(pause if left else 0)
             in_a_row = 0
             for played in pool.play(left):
+                if lost := done.get(played.episode.key):
+                    played.episode.retries = lost.retries + 1
                 done[played.episode.key] = episode = _keep(folder, settings, played)
                 in_a_row = in_a_row + 1 if episode.outcome == "infra_error" else 0
                 if in_a_row == _MOST_INFRA_IN_A_ROW:
@@ -68,7 +82,8 @@ def _keep(folder: Path, settings: Settings, played: Played) -> Episode:
     for name, content in played.files.items():
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_bytes(content)
-    played.episode.seal = played.episode.seal_with(settings, played.files.get(MOVES_FILE, b""))
+    played.episode.digest = records.digest_of(played.files)
+    played.episode.seal = played.episode.seal_with(settings)
     return played.episode
 
 
@@ -79,12 +94,12 @@ def _finished(folder: Path, settings: Settings) -> dict[Key, Episode]:
         return {}
     earlier = records.open_run(folder)
     was, now = msgspec.structs.asdict(earlier.settings), msgspec.structs.asdict(settings)
-    if changes := [name for name in now if was[name] != now[name]]:
+    if changes := [name for name in now if was[name] != now[name] and name not in records.FREE_SETTINGS]:
         listed = "; ".join(
             name if name == "tasks" else f"{name} was {was[name]!r}, is {now[name]!r}" for name in changes
         )
         raise BadInput(f"{folder} holds a run with other settings ({listed}). Resume with those, or use a new folder.")
-    return {episode.key: episode for episode in earlier.episodes if episode.outcome != "infra_error"}
+    return {one.key: one for one in earlier.episodes if one.outcome != "infra_error" and earlier.is_intact(one)}
 
 
 def _rewrite(folder: Path, episodes: dict[Key, Episode]) -> list[Episode]:

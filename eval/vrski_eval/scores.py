@@ -95,6 +95,8 @@ def score(episodes: Sequence[Episode]) -> dict[str, Any]:
         "gate_violations": sum(episode.gate_violations for episode in episodes),
         "tokens": sum(episode.tokens for episode in episodes),
         "cost": round(math.fsum(episode.cost for episode in episodes), 6),
+        "usage_unknown": sum(e.ending != "returned" and not (e.tokens or e.cost) for e in episodes),
+        "retries": sum(episode.retries for episode in episodes),
         "seconds": round(math.fsum(episode.seconds for episode in episodes), 3),
     }
 

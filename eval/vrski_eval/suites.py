@@ -5,6 +5,7 @@ import importlib
 import importlib.util
 import pkgutil
 import sys
+import traceback
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
@@ -35,14 +36,19 @@ class Suite(NamedTuple):
 def load_suite(spec: str) -> Suite:
     folder = Path(spec)
     recorded: list[Template] = []
-    if spec != "virtual" and folder.is_dir():
-        modules = _modules_in(folder)
-        if files := sorted(folder.rglob(f"*{RECORDED_SUFFIX}")):
-            from vrski_eval.recorded import load_task
+    is_folder = spec != "virtual" and folder.is_dir()
+    try:
+        modules = _modules_in(folder) if is_folder else _modules_of("vrski_eval.tasks" if spec == "virtual" else spec)
+    except BadInput:
+        raise
+    except Exception as error:
+        last = traceback.extract_tb(error.__traceback__)[-1]
+        place = "" if isinstance(error, SyntaxError) else f" ({last.filename}:{last.lineno})"
+        raise BadInput(f"The suite {spec} cannot be loaded: {type(error).__name__}: {error}{place}") from None
+    if is_folder and (files := sorted(folder.rglob(f"*{RECORDED_SUFFIX}"))):
+        from vrski_eval.recorded import load_task
 
-            recorded = [load_task(path) for path in files]
-    else:
-        modules = _modules_of("vrski_eval.tasks" if spec == "virtual" else spec)
+        recorded = [load_task(path) for path in files]
     templates: dict[str, Template] = {}
     for one in [*(value for module in modules for value in vars(module).values()), *recorded]:
         if isinstance(one, Template) and templates.setdefault(one.name, one) is not one:

@@ -11,8 +11,7 @@ from pytest_vrski.cassette.load import load
 from pytest_vrski.errors import BadInput, VrskiError
 from pytest_vrski.session import Result
 from vrski_eval import moves
-from vrski_eval.agents.calibration import rehearse
-from vrski_eval.episode import unplayed
+from vrski_eval.episode import reference_steps, unplayed
 from vrski_eval.records import MOVES_FILE, SUMMARY_FILE, Episode, Run
 from vrski_eval.referee import Over, Referee
 from vrski_eval.scores import summarise
@@ -65,11 +64,11 @@ def _fault_of(run: Run, episode: Episode, template: Template) -> str:
     else:
         # Only an agent that took its process down leaves no record.
         again = unplayed(template, episode.seed, "agent_error", episode.ending, episode.error)
-    again.seal = episode.seal
+    again.retries, again.digest, again.seal = episode.retries, episode.digest, episode.seal
     was, now = msgspec.structs.asdict(episode), msgspec.structs.asdict(again)
     if changed := [f"{name} is given as {was[name]!r} but is {now[name]!r}" for name in was if was[name] != now[name]]:
         return "; ".join(changed)
-    return "" if episode.seal == episode.seal_with(run.settings, content) else "has been edited since it was played"
+    return "" if run.is_intact(episode) else "has been edited since it was played"
 
 
 def _played_again(run: Run, episode: Episode, template: Template, content: bytes) -> Episode:
@@ -88,7 +87,6 @@ def _played_again(run: Run, episode: Episode, template: Template, content: bytes
     if len(load(run.folder_of(episode) / "cassette").steps) != sent + 1:
         raise BadInput("its cassette is of other actions")
     verdict = referee.verdict(ending, Result(episode.status, episode.answer))
-    paced = referee.task.solve is not None and verdict.outcome == "pass"
     return msgspec.structs.replace(
         episode,
         **verdict._asdict(),
@@ -96,5 +94,5 @@ def _played_again(run: Run, episode: Episode, template: Template, content: bytes
         vertical=template.vertical,
         tier=template.tier,
         origin=referee.device.info.origin,
-        reference_steps=len(rehearse(referee, episode.seed)[0].moves) if paced else None,
+        reference_steps=reference_steps(referee, episode.seed) if verdict.outcome == "pass" else None,
     )

@@ -1,6 +1,7 @@
 """Episodes are played in a child process, so that an agent that hangs or dies costs one episode and no more."""
 
 import os
+import queue
 import signal
 import subprocess
 import sys
@@ -138,12 +139,24 @@ def _borrow(assignment: Assignment) -> Phone | None:
     return phone
 
 
+def _listen(requests: IO[bytes], keys: queue.SimpleQueue[Key]) -> None:
+    """The pipe closes when the runner is killed, and then the agent must not go on spending."""
+    with suppress(EOFError):
+        while True:
+            keys.put(_receive(requests, Key))
+    if sys.platform != "win32":
+        os.killpg(0, signal.SIGKILL)
+    os._exit(1)
+
+
 def _serve() -> None:
     # The agent may print and read as it likes, so the pipes are moved out of its reach.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     assignment: Assignment = _receive(requests, Assignment)
+    keys = queue.SimpleQueue[Key]()
+    threading.Thread(target=_listen, args=(requests, keys), daemon=True).start()
     settings = assignment.settings
     try:
         suite, agent = load_suite(settings.suite), load_agent(settings.agent)
@@ -155,7 +168,7 @@ def _serve() -> None:
         return
     _send(replies, _Message("ready"))
     while True:
-        task, seed = _receive(requests, Key)
+        task, seed = keys.get()
         played = play(suite.templates[task], seed, agent, settings, phone, lambda: _send(replies, _Message("starting")))
         sys.stdout.flush()
         _send(replies, _Message("played", played))

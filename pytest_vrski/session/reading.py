@@ -69,7 +69,10 @@ class Reading(SessionBase):
         """Whether a CAPTCHA, a code, a sign-in or an integrity check is in the way. It is never solved."""
         from pytest_vrski.screen.walls import check_wall
 
-        return self.driver.until(check_wall, None)
+        screen = self.driver.until(lambda screen: screen, None)
+        wall = check_wall(screen)
+        # A challenge that is drawn and not described shows only in its activity's name, which costs another call.
+        return check_wall(screen, self.current_app().activity) if wall.wall == "none" and screen.low_signal else wall
 
     @verb
     def logcat(self, lines: int = 200) -> str:

@@ -21,13 +21,14 @@ FILES = ["index.html", "leaderboard.json", "leaderboard.md"]
 def make_run(folder, solves, agent="my:agent", name="", edit=lambda episodes: episodes, traits=None, **changes):
     """It passes the tasks whose numbers are in `solves`."""
     settings = Settings(1, agent, name or folder.name, "virtual", "1-abc", "simulated", 0, 0, 2, 600, "asked", TASKS)
-    settings = msgspec.structs.replace(settings, **changes)
+    settings = msgspec.convert(msgspec.structs.asdict(settings) | changes, Settings)
     episodes = []
     for task, seed in settings.keys:
         number = int(task[-3:])
         episode = Episode(task, seed, "mail", f"vertical {number % 12:02}", 1, "fail", "returned", 6, origin="virtual")
         episode.outcome, episode.reference_steps = ("pass", 4) if number in solves else ("fail", None)
-        episodes.append(msgspec.structs.replace(episode, **traits or {}))
+        episodes.append(msgspec.convert(msgspec.structs.asdict(episode) | (traits or {}), Episode))
+        episodes[-1].seal = episodes[-1].seal_with(settings)
     folder.mkdir(parents=True)
     (folder / "run.json").write_bytes(msgspec.json.encode(settings))
     (folder / "episodes.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(edit(episodes)))
@@ -99,9 +100,13 @@ def test_other_settings_make_another_board(tmp_path, change):
         (lambda episodes: [], "0 of its 80"),
         (lambda episodes: [episodes[1], *episodes[1:]], "listed twice"),
         (lambda episodes: [msgspec.structs.replace(episodes[0], outcome="infra_error"), *episodes[1:]], "1 of its 80"),
+        (
+            lambda episodes: [msgspec.structs.replace(episodes[0], outcome="pass"), *episodes[1:]],
+            "1 of its episodes have changed",
+        ),
     ],
 )
-def test_an_incomplete_run_is_listed_with_the_reason(tmp_path, edit, reason):
+def test_an_incomplete_or_edited_run_is_listed_with_the_reason(tmp_path, edit, reason):
     published = publish(tmp_path / "out", make_run(tmp_path / "a", [1], edit=edit))
     assert published["boards"] == []
     assert reason in published["unranked"][0]["reason"]

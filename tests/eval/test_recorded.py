@@ -8,7 +8,7 @@ import pytest
 from vrski_eval.agents.calibration import CALIBRATION
 from vrski_eval.episode import play
 from vrski_eval.recorded import load_task
-from vrski_eval.records import Run, Settings
+from vrski_eval.records import Run, Settings, digest_of
 from vrski_eval.referee import Referee, as_result
 from vrski_eval.scores import summarise
 from vrski_eval.suites import load_suite
@@ -61,7 +61,8 @@ def verified(suite, name, agent, out):
     settings = Settings(1, "mine", "mine", str(suite), loaded.version, "simulated", 0, 0, 1, 60, "asked", (name,))
     played = play(loaded.templates[name], 0, agent, settings, None, lambda: None)
     run = Run(out, settings, [played.episode])
-    played.episode.seal = played.episode.seal_with(settings, played.files["moves.jsonl"])
+    played.episode.digest = digest_of(played.files)
+    played.episode.seal = played.episode.seal_with(settings)
     for file, content in played.files.items():
         (path := run.folder_of(played.episode) / file).parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)

@@ -2,14 +2,16 @@ import json
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from vrski_eval.records import open_run
 from vrski_eval.scores import summarise
 
 from pytest_vrski.cassette.load import load
+from pytest_vrski.redaction import SECRET
 from tests.support.adb import free_port
 from tests.support.cli import VRSKI
 from tests.support.disk import everything_in
@@ -108,6 +110,58 @@ def act(goal, phone):
     assert "slow down" in down.stderr
     (workspace.path / "outage").unlink()
     assert (workspace.eval(agent, *ONE).returncode, workspace.column("outcome")) == (0, ["pass"] * 2)
+    assert workspace.column("retries") == [1, 0]
+
+
+def test_an_unreachable_model_is_not_the_agents_fault(workspace):
+    workspace.eval("def act(goal, phone):\n    raise ConnectionRefusedError", *ONE, seeds=1)
+    assert workspace.column("outcome") == ["infra_error"]
+
+
+def test_a_crash_is_shown_with_its_line_and_without_keys_or_folders(workspace, monkeypatch):
+    monkeypatch.setenv("MODEL_API_KEY", "9f8e7d6c5b4a")
+    agent = "def act(goal, phone):\n    raise OSError(os.environ['MODEL_API_KEY'] + ' ' + os.path.abspath('log'))"
+    said = workspace.eval(agent, *ONE, seeds=1).stderr
+    assert workspace.column("error") == [f"OSError: {SECRET} ./log (agent.py:4)"]
+    assert "First agent_error: airplane seed 0: OSError" in said
+
+
+def test_what_an_agent_used_before_it_was_cut_off_counts(workspace):
+    agent = "from vrski_eval import report_usage\ndef act(goal, phone):\n    while True:\n"
+    workspace.eval(agent + "        report_usage(10, 0.5)\n        phone.home()", *ONE, seeds=1)
+    assert (workspace.column("tokens"), workspace.column("cost")) == ([130], [6.5])
+
+
+def test_resuming_plays_an_edited_episode_again(workspace):
+    workspace.eval("noop", *ONE)
+    log = workspace.path / "run" / "episodes.jsonl"
+    log.write_bytes(log.read_bytes().replace(b'"fail"', b'"pass"', 1))
+    again = workspace.eval("noop", *ONE, "--name", "renamed", "--suite", "suite/")
+    assert (workspace.column("outcome"), "already has 1 of the 2" in again.stderr) == (["fail"] * 2, True)
+
+
+def test_a_suite_or_agent_that_cannot_be_used_is_named(workspace):
+    assert "cannot be called as agent(goal, phone)" in workspace.eval("def act(goal):\n    pass").stderr
+    (workspace.path / "suite" / "broken.py").write_text("import not_there")
+    refused = workspace.eval("noop")
+    assert (refused.returncode, "broken.py:1" in refused.stderr) == (2, True)
+
+
+def test_the_agent_ends_with_a_runner_that_is_killed(workspace):
+    agent = "def act(goal, phone):\n    open('pid', 'w').write(str(os.getpid()))\n    time.sleep(600)"
+    command = [Path(sys.executable).with_name("vrski"), *workspace.command(agent, *ONE)]
+    runner, written = subprocess.Popen(command, cwd=workspace.path), workspace.path / "pid"
+    while not (written.exists() and written.read_text()):
+        assert runner.poll() is None
+        time.sleep(0.05)
+    worker = psutil.Process(int(written.read_text()))
+    runner.kill()
+    runner.wait()
+    with suppress(psutil.NoSuchProcess):
+        give_up = time.monotonic() + 30
+        while worker.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < give_up
+            time.sleep(0.05)
 
 
 def test_side_effects_and_gate_violations_are_counted(workspace):
@@ -217,4 +271,4 @@ def test_the_first_run_format_opens_whole():
     assert all(stored[name] == now[name] for name in ("episodes", "success_rate", "interval", "tokens", "false_claims"))
     for episode in run.episodes:
         assert len(load(run.folder_of(episode) / "cassette").steps) == episode.steps + 1
-        assert episode.seal == episode.seal_with(run.settings, (run.folder_of(episode) / "moves.jsonl").read_bytes())
+        assert run.is_intact(episode)

@@ -32,7 +32,8 @@ def run(submitted, workspace):
 def forge(run):
     """As a careful forger would: with the seals and the summary made to fit."""
     for episode in run.episodes:
-        episode.seal = episode.seal_with(run.settings, (run.folder_of(episode) / "moves.jsonl").read_bytes())
+        episode.digest = run.digest_now(episode)
+        episode.seal = episode.seal_with(run.settings)
     (run.folder / "episodes.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(run.episodes))
     (run.folder / "summary.json").write_bytes(readable_json(summarise(run)))
 
@@ -77,6 +78,13 @@ def test_edited_actions_are_caught(run, workspace, line):
     moves.write_bytes(b"".join([*lines[:2], line or b"", *lines[3:]]))
     forge(run)
     assert faults(workspace)[1].startswith("airplane seed 0: its record cannot be played")
+
+
+def test_another_episodes_cassette_is_caught(run, workspace):
+    mine, other = (run.folder_of(episode) / "cassette" for episode in run.episodes[:2])
+    shutil.rmtree(mine)
+    shutil.copytree(other, mine)
+    assert faults(workspace) == (1, "airplane seed 0: has been edited since it was played\n")
 
 
 def test_an_edited_cost_or_summary_is_caught(run, workspace):

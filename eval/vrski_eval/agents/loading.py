@@ -29,6 +29,10 @@ def load_agent(spec: str) -> Script:
         raise BadInput(f"The agent's module {home} cannot be loaded: {type(error).__name__}: {error}") from None
     if not callable(agent):
         raise BadInput(f"{home} has no callable {name}. It must be agent(goal, phone), plain or async.")
+    try:
+        inspect.signature(agent).bind("goal", "phone")
+    except TypeError as error:
+        raise BadInput(f"{spec} cannot be called as agent(goal, phone): {error}.") from None
 
     def play(referee: Referee) -> object:
         returned = agent(referee.task.goal, referee.phone)

@@ -12,18 +12,21 @@ from pytest_vrski.cli.output import AsJson, print_json, print_table, tell
 from pytest_vrski.errors import BadInput
 
 _DETAILS = ("steps_against_reference", "false_claims", "side_effects", "gate_violations", "tokens", "cost", "seconds")
+_RESUMING = "{} already has {} of the {} episodes, which are kept. To play them anew, give another --out."
 _SUITE_HELP = '"virtual", a folder or a package.'
 
 
 def evaluate(
-    agent: Annotated[str, typer.Option(help="module:callable, or reference, noop, decline, random or blind.")] = "",
+    agent: Annotated[
+        str, typer.Option(help="module:callable, file.py:callable or a built-in one, such as reference.")
+    ] = "",
     out: Annotated[Path | None, typer.Option(help="The run's folder. A run that is there is resumed.")] = None,
     suite: Annotated[str, typer.Option(help=_SUITE_HELP)] = "virtual",
     tasks: Annotated[
         list[str] | None, typer.Option(help="Only the tasks that match this glob. Can be repeated.")
     ] = None,
     seeds: Annotated[int, typer.Option(min=1, help="Episodes for each task.")] = 5,
-    first_seed: Annotated[int, typer.Option(min=0)] = 0,
+    first_seed: Annotated[int, typer.Option(min=0, max=2**31)] = 0,
     chaos: Annotated[float, typer.Option(min=0, max=1, help="The virtual phone's.")] = 0,
     deadline: Annotated[float, typer.Option(min=0.001, max=86_400, help="Seconds for each episode.")] = 600,
     workers: Annotated[int, typer.Option(min=1, help="Processes. With --device there is one for each.")] = 1,
@@ -65,15 +68,17 @@ def evaluate(
     assignments = assignments or [Assignment(settings)] * min(workers, total)
     pool = pools.cluster_pool(cluster, assignments[0]) if cluster else pools.local_pool(assignments)
     with _progress(total) as progress:
-        run = runner.run(out, settings, pool, progress)
+        run = runner.run(out, settings, pool, progress, lambda kept: tell(_RESUMING.format(out, kept, total)))
     summary = scores.summarise(run)
     if as_json:
         print_json(summary)
     else:
         _print_summary(summary)
+    for outcome in ("agent_error", "infra_error"):
+        if first := next((episode for episode in run.episodes if episode.outcome == outcome), None):
+            tell(f"First {outcome}: {first.task} seed {first.seed}: {first.error}")
     if not run.complete:
-        lost = next((episode.error for episode in run.episodes if episode.outcome == "infra_error"), "")
-        tell(f"The run is incomplete. Run the same command again to retry what was lost. First cause: {lost}")
+        tell("The run is incomplete. Run the same command again to retry what was lost.")
     elif summary["success_rate"] < min_success:
         tell(f"The success rate is below {min_success:.1%}.")
     raise typer.Exit(int(not run.complete or summary["success_rate"] < min_success))
@@ -150,4 +155,5 @@ def _print_summary(summary: dict[str, Any]) -> None:
     }
     print(", ".join(f"{name}: {value}" for name, value in details.items() if value is not None))
     caveat = " A score on the virtual phone is not a score on Android." * ("virtual" in summary["origins"])
-    print(f"Screens from: {', '.join(summary['origins'])}.{caveat}")
+    if summary["origins"]:
+        print(f"Screens from: {', '.join(summary['origins'])}.{caveat}")

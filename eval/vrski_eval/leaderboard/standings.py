@@ -85,10 +85,12 @@ def standings(runs: Sequence[Run], out: Path) -> Standings:
     groups: dict[Terms, dict[str, Run]] = defaultdict(dict)
     unranked = []
     for name, run in _named(runs).items():
-        if run.episodes and run.complete:
-            groups[_terms(run)][name] = run
-        else:
+        if not (run.episodes and run.complete):
             unranked.append(Unranked(name, _why_incomplete(run)))
+        elif edited := sum(not run.is_sealed(episode) for episode in run.episodes):
+            unranked.append(Unranked(name, f"Edited: {edited} of its episodes have changed since they were played."))
+        else:
+            groups[_terms(run)][name] = run
     order = sorted(groups, key=lambda terms: (-len(groups[terms]), -len(terms.tasks) * terms.seeds))
     return Standings(FORMAT, MADE_BY, [_board(terms, order[0], groups[terms], out) for terms in order], unranked)
 

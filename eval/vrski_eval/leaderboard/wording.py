@@ -57,7 +57,7 @@ def details(row: Row) -> dict[str, str]:
         "Side effects": "–" if effects is None else f"{effects:,}",
         "Gate violations": f"{score['gate_violations']:,}",
         "Left the graph": f"{score['left_the_graph']:.1%}",
-        "Tokens per episode": f"{score['tokens'] / episodes:,.0f}" if score["tokens"] else "–",
+        "Tokens per episode": f"{_per_reported_episode(row, 'tokens'):,.0f}" if score["tokens"] else "–",
         "Cost per episode": money(cost(row)) if score["cost"] else "–",
         "Time per episode": f"{score['seconds'] / episodes:,.2f} s",
         "Screens from": screens(row),
@@ -65,7 +65,12 @@ def details(row: Row) -> dict[str, str]:
 
 
 def cost(row: Row) -> float:
-    return float(row.score["cost"] / row.score["episodes"])
+    return _per_reported_episode(row, "cost")
+
+
+def _per_reported_episode(row: Row, total: str) -> float:
+    """An episode that was cut short before it reported was not free."""
+    return float(row.score[total] / max(row.score["episodes"] - row.score["usage_unknown"], 1))
 
 
 def money(amount: float) -> str:
