@@ -3,11 +3,13 @@ from pathlib import Path
 
 import pytest
 
+from pytest_vrski.device import Reply, queries
 from pytest_vrski.redaction import Redactor
 from pytest_vrski.screen import Screen
 from pytest_vrski.screen.walls import Wall, check_wall
 from tests.support import cases
 from tests.support.screens import button, dump, field, page, sketch, text, window
+from tests.support.stage import on_stage
 
 
 def wall_of(*lines, activity=""):
@@ -114,3 +116,9 @@ def test_real_screens_hold_logins_and_no_other_wall():
     walls = [check_wall(Screen.parse(path.read_bytes())).wall for path in paths]
     assert set(walls) == {"login", "none"}
     assert walls.count("login") < len(paths) * 0.05
+
+
+def test_a_session_asks_for_the_activity_where_the_tree_says_little():
+    in_front = Reply(["com.example", "co.datadome.sdk.CaptchaActivity"])
+    phone, _ = on_stage(sketch(["image: ", "text: …"])[0], answers={queries.CurrentApp: in_front})
+    assert phone.check_wall().wall == "bot_block"
