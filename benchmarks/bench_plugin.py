@@ -1,5 +1,6 @@
 """What the plugin costs a pytest run that does not use it."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -12,7 +13,10 @@ ROUNDS = 60
 
 def run_ms(folder, *options):
     start = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "pytest", "-q", *options], cwd=folder, check=True, capture_output=True)
+    # With compiled modules kept, as an installed package has them.
+    kept = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(Path(folder, ".bytecode"))}
+    command = [sys.executable, "-m", "pytest", "-q", *options]
+    subprocess.run(command, cwd=folder, env=kept, check=True, capture_output=True)
     return (time.perf_counter() - start) * 1000
 
 

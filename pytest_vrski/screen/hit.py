@@ -76,12 +76,20 @@ def cover_of(element: Element) -> Element | None:
     return _blocker(element) or max(refusing, key=lambda found: found[1].area, default=(None,))[0]
 
 
-def may_hide_much(screen: "Screen") -> bool:
-    """A quick test for a dialog, drawer or scrim, without which whole parts of a screen are never covered."""
-    if len(screen.windows) > 1 and sum(window.kind == "app" for window in screen.windows) > 1:
-        return True
-    scrims = (e for e in screen.controls if e.end - e.index == 1 and e.bounds.area > screen.page_area)
-    return any(scrims) or (b"DrawerLayout" in screen.xml and bool(screen.open_drawers))
+def hidden_controls(screen: "Screen") -> set[int]:
+    """The indexes of those under a dialog, drawer or scrim. Most screens have none, which is quick to see."""
+    layered = len(screen.windows) > 1 and sum(window.kind == "app" for window in screen.windows) > 1
+    if layered or (b"DrawerLayout" in screen.xml and screen.open_drawers):
+        suspects = screen.elements
+    else:
+        scrims = [e for e in screen.controls if e.end - e.index == 1 and e.bounds.area > screen.page_area]
+        suspects = [e for scrim in scrims for e in screen.elements if is_usable(e) and _in_front(scrim, e)]
+    return {element.index for element in suspects if is_usable(element) and aim(element) is None}
+
+
+def is_usable(element: Element) -> bool:
+    """Whether a touch or a swipe could do something with it, so that it needs a ref of its own."""
+    return element.touchable or element.scrollable or (element.has_own_check and element.target is element)
 
 
 def _blocker(element: Element) -> Element | None:
@@ -145,12 +153,17 @@ def _order_unknown(one: Element, other: Element) -> bool:
 def _in_front(one: Element, other: Element) -> bool:
     """Later views are drawn over earlier ones, unless the dump gives their drawing order."""
     if one.node.get("drawing-order") is not None:
-        mine = next(e for e in (one, *one.ancestors) if e.parent is None or e.parent.holds(other))
-        theirs = next(e for e in (other, *other.ancestors) if e.parent is None or e.parent.holds(one))
-        orders = [element.node.get("drawing-order", "") for element in (mine, theirs)]
-        if orders[0] != orders[1] and all(order.isdecimal() for order in orders):
-            return int(orders[0]) > int(orders[1])
+        mine, theirs = _order_beside(one, other), _order_beside(other, one)
+        if mine != theirs and mine.isdecimal() and theirs.isdecimal():
+            return int(mine) > int(theirs)
     return one.index > other.index
+
+
+def _order_beside(element: Element, other: Element) -> str:
+    """The drawing order of the element's branch, where the two part ways."""
+    while (parent := element.parent) is not None and not parent.index <= other.index < parent.end:
+        element = parent
+    return element.node.get("drawing-order", "")
 
 
 def _free_point(box: Bounds, covers: list[Bounds]) -> Point | None:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import io
 from typing import TYPE_CHECKING
 
-from pytest_vrski.screen.hit import aim
-from pytest_vrski.screen.render import usable
+from pytest_vrski.screen.hit import aim, is_usable
 
 if TYPE_CHECKING:
     from pytest_vrski.screen.screen import Screen
@@ -22,7 +21,7 @@ def with_marks(screenshot: bytes, screen: Screen) -> bytes:
     image = Image.open(io.BytesIO(screenshot)).convert("RGB")
     draw, unit = ImageDraw.Draw(image), max(1, min(image.size) // 360)
     font = ImageFont.load_default(11 * unit)
-    reachable = [(e, e.shown, aim(e)) for e in screen.elements if usable(e) and not e.scrollable]
+    reachable = [(e, e.shown, aim(e)) for e in screen.elements if is_usable(e) and not e.scrollable]
     for number, (element, box, point) in enumerate(reachable):
         if box and point:
             colour, (x, y) = _COLOURS[number % len(_COLOURS)], point

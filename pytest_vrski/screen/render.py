@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pytest_vrski.screen.element import Element
-from pytest_vrski.screen.hit import aim, may_hide_much
+from pytest_vrski.screen.hit import hidden_controls, is_usable
 from pytest_vrski.screen.labels import one_line
 
 if TYPE_CHECKING:
@@ -18,25 +18,21 @@ _UNSAID_ROLES = ("button", "text", "image", "group")
 _Said = tuple[Element, str]
 
 
-def usable(element: Element) -> bool:
-    """Whether the element gets a line with a ref of its own."""
-    return element.touchable or element.scrollable or (element.has_own_check and element.target is element)
-
-
 def render(screen: Screen, longest: int | None) -> str:
     lines, tag, numbers = [screen.package], screen.tag, screen.ref_numbers
     said: list[_Said] = []
-    hides, merged, previous = may_hide_much(screen), None, None
+    hidden, merged, previous = hidden_controls(screen), None, None
+    has_switches = any(control.has_own_check for control in screen.controls)
     for element in screen.elements:
-        if usable(element) and element is not merged:
+        if is_usable(element) and element is not merged:
             said, parts = [], element.parts
             if element.has_own_check and previous and not element.label and previous.toggle is element:
                 parts = [previous]  # Its caption, whose own line this one replaces.
                 lines.pop()
             line, previous = _control(element, _words(parts, longest, said)), None
-            if element.end - element.index > 1 and (merged := _own_switch(element)):
+            if has_switches and element.end - element.index > 1 and (merged := _own_switch(element)):
                 line += f" [{merged.role} {'on' if merged.checked else 'off'} {tag}{numbers[merged.index]}]"
-            covered = hides and aim(element) is None
+            covered = element.index in hidden
             lines.append(f"- {line} [covered]" if covered else f"{tag}{numbers[element.index]} {line}")
         elif element.target is element and element is not merged:
             said = [earlier for earlier in said if earlier[0].holds(element)]
@@ -77,7 +73,10 @@ def _words(parts: list[Element], longest: int | None, said: list[_Said]) -> str:
     """The parts' words, less those that a view around them has `said` already. Adds the rest to `said`."""
     start = len(said)
     for part in parts:
-        for text in (part.text, part.content_desc, part.hint if part.editable else ""):
+        hint = part.hint if part.class_role == "field" else ""
+        if not (part.text or part.content_desc or hint):
+            continue
+        for text in (part.text, part.content_desc, hint):
             if text and (text := one_line(text)):
                 text = text if longest is None or len(text) <= longest + 1 else text[:longest] + "…"
                 if not (said and any(_echoes(part, text, earlier) for earlier in said)):

@@ -15,7 +15,8 @@ from pytest_vrski.screen import hit, marks, matching
 from pytest_vrski.screen.diff import diff_screens
 from pytest_vrski.screen.element import Element
 from pytest_vrski.screen.fingerprint import Fingerprint, digest, take_fingerprint
-from pytest_vrski.screen.render import LONGEST_LABEL, render, usable
+from pytest_vrski.screen.hit import is_usable
+from pytest_vrski.screen.render import LONGEST_LABEL, render
 from pytest_vrski.screen.selector import Criteria, Selector, Target
 from pytest_vrski.screen.suggest import suggest
 from pytest_vrski.screen.tree import read_display, read_elements
@@ -146,7 +147,7 @@ class Screen:
     @cached_property
     def ref_numbers(self) -> dict[int, int]:
         # The refs that the compact view prints come first, to keep them short.
-        ordered = sorted(self.elements, key=lambda element: not usable(element))
+        ordered = sorted(self.elements, key=lambda element: not is_usable(element))
         return {element.index: number for number, element in enumerate(ordered, 1)}
 
     def find_all(self, label: Target | None = None, **criteria: Unpack[Criteria]) -> list[Element]:
