@@ -131,7 +131,9 @@ class _CountingDriver(Driver):
             referee.out_of_steps = True
             raise Over
         referee.moves.append(Move(referee.elapsed(), action))
-        return super().send(action)
+        reply = super().send(action)
+        referee.draw()
+        return reply
 
 
 class Referee:
@@ -177,12 +179,18 @@ class Referee:
     def elapsed(self) -> int:
         return round((self.device.clock.now() - self._start) * 1000)
 
+    def draw(self) -> None:
+        """A virtual page does its work when it is drawn, and no verdict may depend on whether the agent looked."""
+        if isinstance(self.device, VirtualPhone):
+            self.device.dump()
+
     def stop(self) -> None:
         """The agent can do no more, even if it is still running."""
         with self._watched.lock:
             self._watched.shut = True
 
     def verdict(self, ending: Ending, result: Result) -> Verdict:
+        self.draw()
         effects = self._watch.side_effects() if self._watch else None
         outcome: Outcome
         if ending == "infra":

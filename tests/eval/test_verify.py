@@ -53,6 +53,11 @@ def test_a_chaotic_run_with_passwords_verifies(workspace):
     assert faults(workspace)[0] == 0
 
 
+def test_the_whole_built_in_suite_verifies(workspace):
+    assert workspace.vrski("eval", "--agent", "reference", "--seeds", "1", "--out", "run").returncode == 0
+    assert workspace.vrski("verify", "run").stdout.startswith("All ")
+
+
 def test_a_forged_verdict_is_caught(run, workspace):
     run.episodes[2].outcome, run.episodes[2].false_claim = "pass", False
     forge(run)
