@@ -23,6 +23,7 @@ def play(agent, template, seed, chaos=0):
 def test_the_suite_is_broad():
     templates = TEMPLATES.values()
     tags = Counter(tag for template in templates for tag in template.tags)
+    tags["portable"] = sum(template.portable for template in templates)
     assert len(templates) >= 120 and sum(len(template.apps) > 1 for template in templates) >= 20
     assert len({app for template in templates for app in template.apps}) == 16
     assert len({template.vertical for template in templates}) >= 10

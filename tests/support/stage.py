@@ -25,7 +25,7 @@ class Stage:
         self.colour = "white"
         self._scenes = list(scenes)
         self._dump_takes = dump_takes
-        self._answers = answers or {}
+        self._answers = {queries.CurrentApp: Reply(["com.example", ".Main"])} | (answers or {})
         self._since = 0.0
 
     def frame(self):
