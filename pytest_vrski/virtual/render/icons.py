@@ -57,7 +57,6 @@ _ICONS = {
     "wifi": "12,20 2,8 7,5 12,4 17,5 22,8 12,20",
 }
 GRID = 24
-ICON_NAMES = tuple(_ICONS)
 
 
 @cache
