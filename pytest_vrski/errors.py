@@ -96,6 +96,12 @@ class ExpectationFailed(VrskiError, AssertionError):
     code = "expectation_failed"
 
 
+def missing_extra(extra: str, error: ImportError) -> BadInput:
+    return BadInput(
+        f"This needs the {extra} extra ({error}). In your clone of pytest-vrski, run: pip install '.[{extra}]'"
+    )
+
+
 def error_from(code: str, message: str) -> VrskiError:
     """Rebuild an error that was stored as its code and message."""
     kinds: list[type[VrskiError]] = [VrskiError]

@@ -42,6 +42,8 @@ class Setup:
     inherited: dict[str, Any] = field(default_factory=dict)
     #: The folders of the user's own recipes.
     recipes: Sequence[Path] = ()
+    #: Patterns of text whose changes are not drift.
+    drift_ignore: Sequence[str] = ()
 
 
 class Outcome(NamedTuple):
@@ -187,7 +189,7 @@ class Checked(Recorded):
         if holds_secrets(stored, redactor):
             return Outcome("re-recorded", new.origin, ["the old one held text that is now redacted"])
         old = swap_values(stored, stored.inherited | remembered_in(stored), self.remembered)
-        kept = Outcome("kept", new.origin, drift=[redactor(line) for line in drift(old, new)])
+        kept = Outcome("kept", new.origin, drift=[redactor(line) for line in drift(old, new, self.setup.drift_ignore)])
         if _body_steps(old) == _body_steps(new) and self._passes_on(old, values=not self._shared):
             return kept
         if self._shared:

@@ -1,6 +1,7 @@
 """What the app has changed since a cassette was recorded."""
 
 import re
+from collections.abc import Sequence
 
 from pytest_vrski.cassette.model import Recording
 from pytest_vrski.screen import ScreenReader
@@ -8,7 +9,7 @@ from pytest_vrski.screen import ScreenReader
 _CHANGES_PER_STEP = 5
 
 
-def drift(old: Recording, new: Recording) -> list[str]:
+def drift(old: Recording, new: Recording, ignore: Sequence[str] = ()) -> list[str]:
     """A line for each step whose screen differs, for as long as both recordings take the same route."""
     reader, lines = ScreenReader(), []
     for phone in (phone for phone in old.phones if phone in new.phones):

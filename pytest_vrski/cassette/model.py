@@ -18,6 +18,7 @@ MAIN_PHONE = "main"
 SELF_CHANGE_MS = 3000
 
 BLOB_NAME = r"[0-9a-f]{24}\.(?:webp|png|jpg|zst)"
+IMAGE_MARK = "vrski-blob:"
 BlobName = Annotated[str, msgspec.Meta(pattern=rf"\A{BLOB_NAME}\Z")]
 Count = Annotated[int, msgspec.Meta(ge=0)]
 
@@ -122,6 +123,21 @@ class Step(msgspec.Struct, omit_defaults=True):
         return self.track
 
 
+class ModelCall(msgspec.Struct, frozen=True):
+    """One request to a model and its reply."""
+
+    #: The index, among all phones' steps, of the step during which it was made.
+    step: Count
+    method: str
+    url: str
+    #: The JSON body. Where an image's base64 was, there is `IMAGE_MARK` and its blob's name.
+    request: Any
+    status: int
+    headers: dict[str, str]
+    #: The decoded body: JSON text, or an event stream.
+    response: str
+
+
 class Header(msgspec.Struct, omit_defaults=True):
     format: int
     tool: Literal["pytest-vrski"]
@@ -152,6 +168,7 @@ class Recording:
     blob: Callable[[str], bytes]
     task: str = ""
     inherited: dict[str, Any] = field(default_factory=dict)
+    calls: list[ModelCall] = field(default_factory=list)
 
     @property
     def origin(self) -> Origin:

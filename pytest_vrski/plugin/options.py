@@ -36,6 +36,7 @@ class Options(NamedTuple):
     screenshots: Literal["each", "asked"]
     drift: Literal["report", "fail"]
     redact: list[str]
+    drift_ignore: list[str]
     recipes: list[Path]
     customised: bool
     #: The options from the command line that a command to record again must repeat.
@@ -55,6 +56,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "Regular expressions, one a line, whose matches are kept out of all output.",
         "linelist",
     )
+    parser.addini("vrski_drift_ignore", "Regular expressions, one a line, for text that is free to change.", "linelist")
     parser.addini("vrski_recipes", "Folders of recipes that can be run by name.", "paths")
 
 
@@ -90,7 +92,8 @@ def resolve(config: pytest.Config) -> Options:
         folder("artifacts", "vrski-artifacts"),
         given["screenshots"] or "each",
         given["drift"] or "report",
-        _patterns(_ini(config, "redact")),
+        _patterns(config, "redact"),
+        _patterns(config, "drift_ignore"),
         _ini(config, "recipes"),
         any(given.values()),
         [f"{_flag(name)}={flags[name]}" for name in ("cassette_dir", "variant") if flags[name]],
@@ -115,10 +118,11 @@ def _seconds(name: str, text: str) -> float:
     return float(text)
 
 
-def _patterns(patterns: list[str]) -> list[str]:
+def _patterns(config: pytest.Config, name: str) -> list[str]:
+    patterns: list[str] = _ini(config, name)
     for number, pattern in enumerate(patterns, 1):
         try:
             re.compile(pattern)
         except re.error as error:
-            raise pytest.UsageError(f"Line {number} of vrski_redact is not a regular expression: {error}.") from None
+            raise pytest.UsageError(f"Line {number} of vrski_{name} is not a regular expression: {error}.") from None
     return patterns

@@ -195,7 +195,9 @@ class Run:
             raise BadInput(f"policy= takes a Policy, not {policy!r}. Import Policy from pytest_vrski.")
         inherited = {k: v for setup in self._owners.standing if setup.take for k, v in setup.take.remembered.items()}
         timing = Timing(marker.get("timeout", options.timeout), options.settle_timeout)
-        setup = Setup(self._redactor, timing, policy, options.screenshots, inherited, options.recipes)
+        setup = Setup(
+            self._redactor, timing, policy, options.screenshots, inherited, options.recipes, options.drift_ignore
+        )
         folder, phone = self._folder(owner), self._phones.phone
         if options.mode == "replay" or (options.mode == "missing" and not self._needs_phone(owner)):
             return Replayed(setup, folder or self._own_folder(owner), partial(self._remedy, owner))

@@ -1,0 +1,1 @@
+"""The perceive, think, act loop and its model back ends."""

@@ -1,0 +1,1 @@
+"""The tools, served over MCP and REST."""
