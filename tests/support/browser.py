@@ -24,28 +24,52 @@ class Browser:
         self._session = self._call("Target.attachToTarget", **target, flatten=True)
         self._call("Page.enable")
         self._call("Network.enable")
+        self._call("Runtime.enable")
+        self._call("Log.enable")
 
     @property
     def requests(self):
         """Every address that the last page asked for."""
         return [e["params"]["request"]["url"] for e in self._events if e["method"] == "Network.requestWillBeSent"]
 
-    def open(self, path, width=1200, dark=False):
-        self._call("Emulation.setDeviceMetricsOverride", width=width, height=800, deviceScaleFactor=1, mobile=False)
+    @property
+    def errors(self):
+        """What the last page threw, or was refused."""
+        self.evaluate("0")
+        thrown = [e["params"]["exceptionDetails"] for e in self._events if e["method"] == "Runtime.exceptionThrown"]
+        logged = [e["params"]["entry"] for e in self._events if e["method"] == "Log.entryAdded"]
+        return thrown + [entry for entry in logged if entry["level"] == "error"]
+
+    def open(self, path, width=1200, dark=False, anchor="", height=800, scale=1):
+        metrics = {"width": width, "height": height, "deviceScaleFactor": scale, "mobile": False}
+        self._call("Emulation.setDeviceMetricsOverride", **metrics)
         scheme = {"name": "prefers-color-scheme", "value": "dark" if dark else "light"}
         self._call("Emulation.setEmulatedMedia", features=[scheme])
         self._events.clear()
-        self._call("Page.navigate", url=path.as_uri())
+        if "loaderId" not in self._call("Page.navigate", url=path.as_uri() + anchor):
+            self._call("Page.reload")  # Only the anchor differed, which loads nothing.
         while not any(event["method"] == "Page.loadEventFired" for event in self._events):
             self._events.append(self._read())
 
     def evaluate(self, expression):
-        reply = self._call("Runtime.evaluate", expression=expression, returnByValue=True)
+        reply = self._call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
         assert "exceptionDetails" not in reply, reply
         return reply["result"].get("value")
 
     def each(self, selector, expression="e.textContent.trim()"):
         return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].map(e => {expression})")
+
+    def press(self, *keys):
+        for key in keys:
+            self._call("Input.dispatchKeyEvent", type="keyDown", key=key, text=key if len(key) == 1 else "")
+            self._call("Input.dispatchKeyEvent", type="keyUp", key=key)
+
+    def click(self, selector, across=0.5, down=0.5):
+        """With the mouse, at these shares of the first match's width and height."""
+        box = self.each(selector, "e.getBoundingClientRect().toJSON()")[0]
+        point = {"x": box["x"] + across * box["width"], "y": box["y"] + down * box["height"]}
+        for kind in ("mousePressed", "mouseReleased"):
+            self._call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **point)
 
     def screenshot(self, top=0, height=800):
         clip = {"x": 0, "y": top, "width": self.evaluate("innerWidth"), "height": height, "scale": 1}

@@ -1,0 +1,24 @@
+"""`vrski view`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pytest_vrski.cli.output import tell
+
+
+def view(
+    cassette: Annotated[Path, typer.Argument(help="A cassette, a failed test's artifacts, or an eval's episode.")],
+    out: Annotated[Path, typer.Option(help="The HTML file to write. Only a trace page is replaced.")] = Path(
+        "trace.html"
+    ),
+) -> None:
+    """Write a recording as one page, to step through in a browser."""
+    from pytest_vrski.report.viewer.folders import check_replaceable, open_folder, write_page
+    from pytest_vrski.report.viewer.page import as_page
+    from pytest_vrski.report.viewer.trace import trace_of
+
+    check_replaceable(out)
+    write_page(out, as_page(trace_of(*open_folder(cassette))))
+    tell(f"Wrote {out.resolve().as_uri()}")

@@ -1,0 +1,10 @@
+"""The trace viewer: a recording as one HTML page that fetches nothing."""
+
+from pytest_vrski.cassette.model import Recording
+from pytest_vrski.report.viewer.page import as_page
+from pytest_vrski.report.viewer.trace import About, trace_of
+
+
+def trace_page(recording: Recording, *, title: str, error: str = "") -> str:
+    """Everything is shown as it is given, so it must be redacted already. Write the result as UTF-8."""
+    return as_page(trace_of(recording, About(title, error, "failed" if error else "")))

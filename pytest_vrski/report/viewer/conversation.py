@@ -1,0 +1,178 @@
+"""A recorded call to a model as messages: Anthropic's, and OpenAI's chat and responses, whole or streamed."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from pytest_vrski.cassette.model import IMAGE, ModelCall
+
+_CONVERSATION_KEYS = ("system", "instructions", "messages", "input")
+# What a body of some other shape raises on the way. It is then shown as it is.
+_OTHER_SHAPE = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
+
+
+class Part(NamedTuple):
+    kind: Literal["text", "thinking", "tool", "image", "data", "error"]
+    #: For an image, its blob's name.
+    content: str
+    #: The tool's.
+    name: str = ""
+
+
+class Message(NamedTuple):
+    role: str
+    parts: tuple[Part, ...]
+
+
+class Exchange(NamedTuple):
+    model: str
+    messages: list[Message]
+    #: How many messages at the end the model had not been sent before.
+    new: int
+    #: The rest of the request: tools, limits and so on.
+    settings: str
+    reply: Message
+    #: In and out, where the reply says.
+    tokens: tuple[int, int] | None
+
+
+def exchange_of(call: ModelCall) -> Exchange:
+    try:
+        model, messages = str(call.request.get("model", "")), list(_messages(call.request))
+        settings = {key: value for key, value in call.request.items() if key not in (*_CONVERSATION_KEYS, "model")}
+    except _OTHER_SHAPE:
+        model, messages, settings = "", [Message("request", (_data(call.request),))], {}
+    try:
+        parts, usage = _reply(call.response)
+        tokens = _tokens(usage)
+    except _OTHER_SHAPE:
+        parts, tokens = [], None
+    reply = Message("reply", tuple(parts or [Part("data", call.response)]))
+    return Exchange(model, messages, _count_new(messages), _pretty(settings) if settings else "", reply, tokens)
+
+
+def _count_new(messages: list[Message]) -> int:
+    """OpenAI's tool results cannot hold an image, so a turn is often a result and then a message with the screen."""
+    for count, message in enumerate(reversed(messages)):
+        if message.role in ("assistant", "system", "developer"):
+            return max(count, 1)
+    return len(messages)
+
+
+def _messages(request: Any) -> Iterator[Message]:
+    if system := request.get("system") or request.get("instructions"):
+        yield Message("system", tuple(_parts(system)))
+    items = request.get("messages") or request.get("input") or []
+    for item in items if isinstance(items, list) else [{"role": "user", "content": items}]:
+        if "role" in item:
+            yield Message(str(item["role"]), tuple(_said(item)))
+        else:
+            yield Message("tool" if item["type"].endswith("_output") else "assistant", tuple(_parts(item)))
+
+
+def _said(message: Any) -> Iterator[Part]:
+    yield from _parts(message.get("content"))
+    yield from _parts(message.get("refusal"))
+    for call in message.get("tool_calls") or []:
+        yield _tool(call["function"]["name"], call["function"]["arguments"])
+
+
+def _parts(content: Any) -> Iterator[Part]:
+    match content:
+        case None | "":
+            pass
+        case str():
+            yield Part("text", content)
+        case list():
+            for block in content:
+                yield from _parts(block)
+        case {"text": str(text)} | {"refusal": str(text)}:
+            yield from _parts(text)
+        case {"type": "thinking", "thinking": str(text)}:
+            yield Part("thinking", text)
+        case {"type": "reasoning", "summary": list(summary)}:
+            yield from (Part("thinking", part.content) for part in _parts(summary))
+        case {"type": "tool_use", "name": name, "input": arguments} | {"name": name, "arguments": arguments}:
+            yield _tool(name, arguments)
+        case {"type": "tool_result" | "message", "content": inner} | {"type": "function_call_output", "output": inner}:
+            yield from _parts(inner)
+        case _:
+            data = _data(content)
+            yield from [Part("image", name) for name in IMAGE.findall(data.content)] or [data]
+
+
+def _tool(name: Any, arguments: Any) -> Part:
+    return Part(
+        "tool", arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False), str(name)
+    )
+
+
+def _data(value: Any) -> Part:
+    return Part("data", _pretty(value))
+
+
+def _pretty(value: Any) -> str:
+    return json.dumps(value, indent=1, ensure_ascii=False)
+
+
+def _reply(body: str) -> tuple[list[Part], Any]:
+    if body.lstrip().startswith("{"):
+        return _whole(json.loads(body))
+    # Not splitlines(), which also breaks at characters that JSON leaves as they are.
+    lines = (line.removeprefix("data:").strip() for line in body.split("\n") if line.startswith("data:"))
+    return _streamed([json.loads(line) for line in lines if line != "[DONE]"])
+
+
+def _whole(reply: Any) -> tuple[list[Part], Any]:
+    if error := reply.get("error"):
+        return [_error(error)], None
+    chosen = [part for choice in reply.get("choices", []) for part in _said(choice["message"])]
+    return chosen or list(_parts(reply.get("content") or reply.get("output"))), reply.get("usage")
+
+
+def _error(error: Any) -> Part:
+    match error:
+        case str(message) | {"message": str(message)}:
+            return Part("error", message)
+    return Part("error", _pretty(error))
+
+
+def _streamed(events: list[Any]) -> tuple[list[Part], Any]:
+    pieces: dict[tuple[Any, Any], list[str]] = defaultdict(list)
+    tools: dict[int, str] = {}
+    usage: dict[str, Any] = {}
+    for event in events:
+        counts = event.get("usage") or {}
+        match event:
+            case {"type": "response.completed" | "response.incomplete" | "response.failed", "response": reply}:
+                return _whole(reply)
+            case {"error": error} if error:
+                pieces["error", 0].append(_error(error).content)
+            case {"type": "message_start", "message": message}:
+                counts = message.get("usage") or {}
+            case {"type": "content_block_start", "index": index, "content_block": {"name": name}}:
+                tools[index], pieces["tool", index] = name, []
+            case {"type": "content_block_delta", "index": index, "delta": delta}:
+                for key, kind in (("text", "text"), ("thinking", "thinking"), ("partial_json", "tool")):
+                    if key in delta:
+                        pieces[kind, index].append(delta[key])
+            case {"choices": [{"delta": delta}, *_]}:
+                if text := delta.get("content") or delta.get("refusal"):
+                    pieces["text", 0].append(text)
+                for call in delta.get("tool_calls") or []:
+                    index, function = call.get("index", 0), call.get("function") or {}
+                    tools[index] = function.get("name") or tools.get(index, "")
+                    pieces["tool", index].append(function.get("arguments") or "")
+        usage |= {name: count for name, count in counts.items() if count is not None}
+    joined = ((kind, index, "".join(texts)) for (kind, index), texts in pieces.items())
+    return [_tool(tools[index], text) if kind == "tool" else Part(kind, text) for kind, index, text in joined], usage
+
+
+def _tokens(usage: Any) -> tuple[int, int] | None:
+    if not usage:
+        return None
+    # Anthropic counts cached input apart from the rest.
+    sent = ("input_tokens", "prompt_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+    received = ("output_tokens", "completion_tokens")
+    return sum(usage.get(name) or 0 for name in sent), sum(usage.get(name) or 0 for name in received)

@@ -1,0 +1,124 @@
+"""What a folder says about the recording in it, and writing a page without losing anyone's file."""
+
+import uuid
+from pathlib import Path
+
+import msgspec
+
+from pytest_vrski.cassette.load import is_cassette, load
+from pytest_vrski.cassette.model import Recording
+from pytest_vrski.cassette.save import STEPS_FILE
+from pytest_vrski.errors import BadInput
+from pytest_vrski.report.viewer.page import MADE_BY
+from pytest_vrski.report.viewer.trace import About
+
+CASSETTE_FOLDER, ERROR_FILE = "cassette", "error.txt"
+
+_OPENING = 200
+_VERDICTS = {
+    "pass": "passed",
+    "fail": "failed",
+    "agent_error": "crashed or timed out",
+    "infra_error": "lost to the infrastructure",
+    "unknown": "left the graph",
+}
+
+
+class EpisodeLine(msgspec.Struct):
+    """What a page shows of a line of an eval's episodes.jsonl."""
+
+    task: str
+    seed: int
+    outcome: str
+    ending: str = ""
+    status: str = ""
+    answer: str | None = None
+    side_effects: list[str] | None = None
+    gate_violations: int = 0
+    tokens: int = 0
+    error: str = ""
+
+    def about(self, agent: str = "") -> About:
+        returned = self.ending == "returned"
+        facts = {
+            "Agent": agent,
+            "It said": self.status.replace("_", " ") * returned,
+            "Answer": self.answer,
+            "Side effects": ", ".join(self.side_effects or []),
+            "Gate violations": self.gate_violations,
+            "Tokens": self.tokens and f"{self.tokens:,}",
+        }
+        told = tuple((name, str(value)) for name, value in facts.items() if value)
+        return About(f"{self.task}, seed {self.seed}", self.error, _VERDICTS.get(self.outcome, self.outcome), told)
+
+
+def open_folder(path: Path) -> tuple[Recording, About]:
+    """A cassette, a failed test's artifacts, or an eval's episode."""
+    folder = path.parent if path.name == STEPS_FILE and path.is_file() else path
+    if not is_cassette(folder) and is_cassette(folder / CASSETTE_FOLDER):
+        folder /= CASSETTE_FOLDER
+    if not is_cassette(folder) and (below := next(folder.rglob(STEPS_FILE), None)):
+        raise BadInput(f"{path} is not a cassette, but there are some below it. Name one, such as {below.parent}.")
+    recording, folder = load(folder), folder.resolve()
+    if folder.name != CASSETTE_FOLDER:
+        return recording, About(folder.name)
+    home = folder.parent
+    try:
+        if _is_plain_file(home / ERROR_FILE):
+            return recording, About(home.name, (home / ERROR_FILE).read_text("utf-8", "replace"), "failed")
+        episode = _episode_at(home)
+    except OSError as error:
+        raise BadInput(f"{error.filename} cannot be read: {error.strerror}.") from None
+    return recording, episode.about() if episode else About(home.name)
+
+
+def check_replaceable(path: Path) -> None:
+    if path.is_dir():
+        raise BadInput(f"{path} is a folder. Name a file, such as {path / 'trace.html'}.")
+    if path.exists() and not is_ours(path):
+        raise BadInput(f"{path} exists and is not a trace page, so it is left alone. Choose another name.")
+
+
+def is_ours(path: Path) -> bool:
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return MADE_BY.encode() in file.read(_OPENING)
+    except OSError:
+        return False
+
+
+def write_page(path: Path, content: str) -> None:
+    temporary = path.parent / f".{uuid.uuid4().hex}.tmp"
+    try:
+        check_replaceable(path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            temporary.write_bytes(content.encode())
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        raise BadInput(f"{path} cannot be written: {error.strerror}. Choose another place.") from None
+
+
+def _is_plain_file(path: Path) -> bool:
+    """Artifacts come from other machines, and a link could put any file of this one into the page."""
+    return path.is_file() and not path.is_symlink()
+
+
+def _episode_at(folder: Path) -> EpisodeLine | None:
+    """An episode is at RUN/episodes/TASK/SEED. Its latest line counts, and one that a kill cut short does not."""
+    episodes = folder.parent.parent
+    path = episodes.parent / "episodes.jsonl"
+    if episodes.name != "episodes" or not _is_plain_file(path):
+        return None
+    for line in reversed(path.read_bytes().splitlines()):
+        try:
+            episode = msgspec.json.decode(line, type=EpisodeLine)
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            continue
+        if (episode.task, str(episode.seed)) == (folder.parent.name, folder.name):
+            return episode
+    return None

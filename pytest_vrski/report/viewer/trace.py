@@ -1,0 +1,227 @@
+"""From a recording to the data of its page."""
+
+import json
+from collections import Counter, defaultdict
+from typing import Any, NamedTuple
+
+import msgspec
+
+from pytest_vrski.cassette import pictures
+from pytest_vrski.cassette.model import Answer, ModelCall, Recording, Step
+from pytest_vrski.cassette.outline import action_in_words
+from pytest_vrski.device import actions, queries
+from pytest_vrski.device.intent import element_met, in_words
+from pytest_vrski.report.viewer.conversation import Message, Part, exchange_of
+from pytest_vrski.report.viewer.screens import Size, Sketcher, View, selector_of
+from pytest_vrski.report.viewer.table import Table
+
+#: A pulled file or a log can be gigabytes, and the cassette has all of it.
+LONGEST_OUTPUT = 100_000
+
+
+class About(NamedTuple):
+    """What the recording does not know about itself."""
+
+    title: str
+    error: str = ""
+    #: "passed", "failed", or other words for an end that is neither.
+    verdict: str = ""
+    facts: tuple[tuple[str, str], ...] = ()
+
+
+class Trace(NamedTuple):
+    title: str
+    data: dict[str, Any]
+    #: By blob name.
+    images: dict[str, bytes]
+
+
+class _Call(msgspec.Struct, omit_defaults=True):
+    """Something that the phone was asked, with its answer."""
+
+    words: str
+    output: str = ""
+    image: str = ""
+    exit_code: int = 0
+    error: str = ""
+    times: int = 1
+
+
+class _Step(msgspec.Struct, omit_defaults=True):
+    number: int
+    phone: str
+    words: str
+    #: Milliseconds on its phone's clock.
+    at: int
+    lasted: int
+    #: What it ended on: an index into the screens, and an image's name.
+    screen: int | None
+    image: str | None
+    size: Size
+    #: The index of the same phone's step before it.
+    previous: int | None = None
+    action: Any = None
+    #: The view that the action met on the screen before, and its selector.
+    met: tuple[int, str] | None = None
+    #: None where one of the two screens could not be read.
+    changes: list[str] | None = None
+    error: str = ""
+    teardown: bool = False
+    calls: list[_Call] = []
+    exchanges: list[dict[str, Any]] = []
+
+
+def trace_of(recording: Recording, about: About, sketcher: Sketcher | None = None) -> Trace:
+    builder = _Builder(recording, sketcher or Sketcher())
+    steps = builder.steps()
+    for call in recording.calls:
+        steps[min(call.step, len(steps) - 1)].exchanges.append(builder.exchange(call))
+    data = about._asdict() | {
+        "task": recording.task,
+        "phones": list(recording.phones.items()),
+        "steps": steps,
+        "screens": builder.screens,
+        "views": list(builder.views),
+        "selectors": list(builder.selectors),
+        "messages": list(builder.messages),
+    }
+    return Trace(about.title, data, builder.images)
+
+
+class _Builder:
+    def __init__(self, recording: Recording, sketcher: Sketcher) -> None:
+        self._recording, self._sketcher = recording, sketcher
+        self._places: dict[tuple[bytes | None, Size], int | None] = {}
+        self.screens: list[dict[str, Any]] = []
+        self.views = Table[View]()
+        self.selectors = Table[str]()
+        self.messages = Table[Message]()
+        self.images: dict[str, bytes] = {}
+
+    def steps(self) -> list[_Step]:
+        shown: list[_Step] = []
+        latest: dict[str, int] = {}
+        clocks: dict[str, int] = defaultdict(int)
+        for index, step in enumerate(self._recording.steps):
+            shown.append(self._step(step, latest.get(step.phone), clocks[step.phone]))
+            latest[step.phone] = index
+            clocks[step.phone] += shown[-1].lasted
+        return shown
+
+    def exchange(self, call: ModelCall) -> dict[str, Any]:
+        exchange = exchange_of(call)
+        for message in exchange.messages:
+            for part in message.parts:
+                if part.kind == "image":
+                    self._image(part.content)
+        settings = [Message("settings", (Part("data", exchange.settings),))] if exchange.settings else []
+        return {
+            "model": exchange.model,
+            "address": f"{call.method} {call.url}",
+            "status": call.status,
+            "error": call.error,
+            "tokens": exchange.tokens,
+            "messages": [self.messages[message] for message in (*settings, *exchange.messages)],
+            "new": exchange.new,
+            "reply": self.messages[exchange.reply],
+        }
+
+    def _step(self, step: Step, previous: int | None, at: int) -> _Step:
+        recording, track = self._recording, step.timeline
+        size, frame = recording.phones[step.phone].size, recording.last_frame(step)
+        screen, image = self._screen(frame, size), self._image(_last_picture(step))
+        shown = _Step(
+            number=step.step,
+            phone=step.phone,
+            words=action_in_words(step),
+            at=at,
+            lasted=track.took + max((read.at for read in track.reads), default=0),
+            screen=screen,
+            image=image,
+            size=self._size(size, screen, image),
+            previous=previous,
+            action=step.action,
+            error=step.answer.error.message if step.answer.error else "",
+            teardown=step.teardown,
+            calls=self._calls(step),
+        )
+        if previous is not None:
+            before = recording.last_frame(recording.steps[previous])
+            shown.changes = self._sketcher.changes(before, frame, size)
+            if step.hit and (element := element_met(step.action, self._sketcher.read(before, size))):
+                sketch = self._sketcher.sketch(before, size)
+                known = sketch and sketch.selectors.get(element.target.index)
+                shown.met = element.index, known or selector_of(element)
+        return shown
+
+    def _screen(self, frame: bytes | None, size: Size) -> int | None:
+        if (frame, size) not in self._places:
+            sketch = self._sketcher.sketch(frame, size)
+            self._places[frame, size] = len(self.screens) if sketch else None
+            if sketch:
+                views = [self.views[view] for view in sketch.views]
+                selectors = {index: self.selectors[source] for index, source in sketch.selectors.items()}
+                self.screens.append(sketch._asdict() | {"views": views, "selectors": selectors})
+        return self._places[frame, size]
+
+    def _size(self, natural: Size, screen: int | None, image: str | None) -> Size:
+        """With no dump to say which way the phone was held, the picture does."""
+        if screen is not None:
+            width, height = self.screens[screen]["size"]
+        else:
+            width, height = pictures.size_of(self.images[image]) if image else natural
+            if all(natural):
+                width, height = sorted(natural, reverse=width > height)
+        return max(width, 1), max(height, 1)
+
+    def _image(self, name: str | None) -> str | None:
+        if name and name not in self.images:
+            self.images[name] = self._recording.blob(name)
+        return name
+
+    def _calls(self, step: Step) -> list[_Call]:
+        reads = step.timeline.reads
+        calls = []
+        if isinstance(step.action, actions.Shell | actions.Rpc):
+            calls.append(self._call(step.action, step.answer, 1))
+        times = Counter(read.what for read in reads if read.kind == "query")
+        calls += [self._call(one.query, one.answer, times[index] or 1) for index, one in enumerate(step.queries)]
+        shots = Counter(read.what for read in reads if isinstance(read.what, str))
+        calls += [_Call("screenshot", image=self._image(name) or "", times=count) for name, count in shots.items()]
+        failures = Counter((read.kind, read.error.message) for read in reads if read.error)
+        return calls + [_Call(kind, error=message, times=count) for (kind, message), count in failures.items()]
+
+    def _call(self, asked: msgspec.Struct, answer: Answer, times: int) -> _Call:
+        words = f"$ {asked.command}" if isinstance(asked, actions.Shell | queries.ShellRead) else in_words(asked)
+        call = _Call(words, answer.output, exit_code=answer.exit_code, times=times)
+        if answer.file and not answer.file.endswith(".zst"):
+            call.image = self._image(answer.file) or ""
+        elif answer.file:
+            call.output = _as_text(self._recording.blob(answer.file))
+        elif answer.value is not None:
+            call.output = _as_text(json.dumps(answer.value, ensure_ascii=False, indent=1).encode())
+        if answer.error or answer.fault:
+            call.error = answer.error.message if answer.error else json.dumps(answer.fault, ensure_ascii=False)
+        return call
+
+
+def _last_picture(step: Step) -> str | None:
+    """Failing the step's own, a screenshot that the code asked for, unless the screen moved on after it."""
+    track = step.timeline
+    if track.picture:
+        return track.picture
+    asked, frame = None, None
+    for read in track.reads:
+        if isinstance(read.what, str):
+            asked = read.what, frame
+        elif read.kind == "dump":
+            frame = read.what
+    return asked[0] if asked and (track.last_frame is None or asked[1] in (None, track.last_frame)) else None
+
+
+def _as_text(output: bytes) -> str:
+    start = output[:LONGEST_OUTPUT]
+    if b"\0" in start:
+        return f"({len(output):,} bytes that are not text)"
+    rest = len(output) - len(start)
+    return start.decode(errors="replace") + f"\n… and {rest:,} more bytes, which the cassette has" * bool(rest)
