@@ -56,6 +56,10 @@ def save(email: str, password: str) -> None:
             _delete(vault, previous.lower())
 
 
+def is_saved() -> bool:
+    return bool(_stored(_EMAIL_ENTRY))
+
+
 def forget() -> str | None:
     """Removes the saved account, and returns its address if there was one."""
     with _system_keyring() as vault:

@@ -1,6 +1,7 @@
 """One task on one phone, from set-up to verdict. Playing an agent and verifying a record both go through it."""
 
 import threading
+from collections.abc import Callable
 from typing import NamedTuple
 
 from pytest_vrski import hooks
@@ -152,6 +153,8 @@ class Referee:
         self.template = template
         self.moves: list[Move] = []
         self.out_of_steps = False
+        #: Called when the agent's turn is over, to end what it has started.
+        self.on_stop: list[Callable[[], None]] = []
         self._borrowed = device is not None
         self.device = device or (template.device() if template.device else _virtual(seed, chaos))
         self.world = World(template, seed, self.device)
@@ -188,6 +191,8 @@ class Referee:
         """The agent can do no more, even if it is still running."""
         with self._watched.lock:
             self._watched.shut = True
+        for end in self.on_stop:
+            end()
 
     def verdict(self, ending: Ending, result: Result) -> Verdict:
         self.draw()

@@ -27,7 +27,8 @@ def approve(
     waiting = [(ledger, request) for ledger in _ledgers(None) for request in ledger.pending()]
     if pending_id is None:
         rows = [
-            {"id": r.pending_id, "device": led.device, "category": r.category, "what": r.what} for led, r in waiting
+            {"id": r.pending_id, "device": led.device, "session": r.session, "category": r.category, "what": r.what}
+            for led, r in waiting
         ]
         print_table(rows, as_json)
         if not rows:
@@ -40,7 +41,8 @@ def approve(
         raise BadInput(f"No request {pending_id} is waiting. `vrski approve` lists those that are.")
     if not (deny or yes or token):
         tell(f"{request.screen}\n")
-        deny = not typer.confirm(f"On {ledger.device}: {request.what}?", err=True)
+        asker = f", for session {request.session}" * bool(request.session)
+        deny = not typer.confirm(f"On {ledger.device}{asker}: {request.what}?", err=True)
     ledger.approve(pending_id, not deny)
     tell(f"{'Denied' if deny else 'Approved'}: {request.what}")
 
@@ -79,7 +81,7 @@ def audit(
     rows = [
         {
             "time": f"{datetime.fromtimestamp(entry.ts):%Y-%m-%d %H:%M:%S}",
-            "device": name,
+            "device": name + f" ({entry.session})" * bool(entry.session),
             "outcome": entry.outcome or entry.kind,
             "what": entry.what + f" ({entry.category})" * bool(entry.category),
         }

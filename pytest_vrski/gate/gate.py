@@ -5,6 +5,7 @@ import secrets
 import shlex
 import threading
 from contextlib import suppress
+from typing import NamedTuple
 
 import msgspec
 
@@ -20,6 +21,8 @@ from pytest_vrski.screen.fingerprint import is_timepiece
 from pytest_vrski.screen.hit import touched_at
 from pytest_vrski.screen.labels import without_clock
 
+PAUSED = "the device is paused. Its owner can run `vrski resume`"
+
 _CONFIRMING_KEYS = ("enter", "center", "numpad_enter", "space")
 # Keeps a secret that is on the screen from being guessed from an approval's digest.
 _PROCESS_KEY = secrets.token_bytes(32)
@@ -27,6 +30,16 @@ _PROCESS_KEY = secrets.token_bytes(32)
 
 class Withheld(Reply, frozen=True):
     """The reply to a sensitive action in a dry run."""
+
+
+class Stopped(NamedTuple):
+    """A sensitive action that was not done."""
+
+    action: actions.Action
+    what: str
+    category: str
+    element_id: str
+    binding: str
 
 
 class Gate:
@@ -39,6 +52,9 @@ class Gate:
         self.sensitive_count = 0
         #: For a failure report, when the phone can no longer be asked.
         self.last_dump: bytes | None = None
+        self.dumps = 0
+        #: What was asked of the owner, by pending id. Under "" is the last action that a dry run withheld.
+        self.stopped: dict[str, Stopped] = {}
         self._device = device
         self._reader = reader
         self._lock = threading.RLock()
@@ -48,6 +64,7 @@ class Gate:
     def dump(self) -> bytes:
         with self._lock:
             self._frame = None
+            self.dumps += 1
             self._frame = self.last_dump = frame = self._device.dump()
             return frame
 
@@ -70,7 +87,7 @@ class Gate:
             action = note_secret(action, screen, self._reader.redactor)
             case = _Case(action, screen, self._reader.redactor(_for_the_log(action, screen)))
             if self.ledger.paused:
-                self._block(case, "paused", "the device is paused. Its owner can run `vrski resume`")
+                self._block(case, "paused", PAUSED)
             outcome = "allowed" if self.policy is None else self._decide(case, self.policy)
             # Logged first, so that a crash cannot leave an action off the record.
             self._log(case, outcome)
@@ -83,6 +100,11 @@ class Gate:
             except VrskiError:
                 self._log(case, "failed")
                 raise
+
+    def is_as_asked(self, pending_id: str, screen: Screen | None) -> bool:
+        """Whether on this screen the action would still be the one that the owner was asked about."""
+        asked = self.stopped[pending_id]
+        return self._binding(_Case(asked.action, screen, asked.what)) == asked.binding
 
     def _decide(self, case: "_Case", policy: Policy) -> str:
         from pytest_vrski.gate.judge import judge
@@ -100,6 +122,7 @@ class Gate:
         if cap is not None and self.sensitive_count + case.weight > cap:
             self._block(case, "rate_cap", f"the policy's cap of {cap} sensitive actions is used up. Ask the owner")
         if policy.dry_run:
+            self._note_stopped(case)
             return "dry_run"
         if not policy.require_approval_for_sensitive:
             return "allowed"
@@ -120,6 +143,7 @@ class Gate:
             self._block(case, "denied", "the owner said no")
         if approval.verdict == "pending":
             self._log(case, "approval_required")
+            self._note_stopped(case)
             raise ApprovalRequired(
                 f"The owner must approve this ({case.category}: {reason}): {case.what}. Nothing was done. "
                 f"Once they have run `vrski approve {case.pending_id}`, do the same again on the same screen.",
@@ -127,6 +151,11 @@ class Gate:
                 case.what,
                 case.category,
             )
+
+    def _note_stopped(self, case: "_Case") -> None:
+        element = element_met(case.action, case.screen)
+        element_id = element.element_id if element else ""
+        self.stopped[case.pending_id] = Stopped(case.action, case.what, case.category, element_id, self._binding(case))
 
     def _binding(self, case: "_Case") -> str:
         """Equal only for the same action on the same target of the same screen, amounts and all."""

@@ -29,23 +29,29 @@ class Approval(msgspec.Struct):
     binding: str
     expires: float
     verdict: Literal["pending", "approved", "denied"] = "pending"
+    #: The served session that asked, if one did.
+    session: str = ""
 
 
 class Entry(msgspec.Struct, omit_defaults=True):
     format: int
     #: Seconds since the epoch.
     ts: float
-    #: An action's tag, or "paused", "resumed", "approval_granted" or "approval_denied".
+    #: An action's tag, or "paused", "resumed", "approval_granted", "approval_denied", "policy_set" or "account_saved".
     kind: str
     #: "allowed", "approved", "failed", "dry_run", "approval_required", or the reason it was blocked.
     outcome: str = ""
     what: str = ""
     category: str = ""
     pending_id: str = ""
+    session: str = ""
 
 
 class Ledger(ABC):
     """The owner's side of the gate. Never hand it to an agent."""
+
+    #: The served session in whose name it writes.
+    session = ""
 
     def pause(self) -> None:
         self._set_paused(True)
@@ -56,8 +62,16 @@ class Ledger(ABC):
         self.log("resumed")
 
     def pending(self) -> list[Approval]:
+        return [approval for approval in self.requests() if approval.verdict == "pending"]
+
+    def requests(self) -> list[Approval]:
+        """Those that wait, and those whose answer has not been used."""
         with self._approvals() as approvals:
-            return [approval for approval in approvals if approval.verdict == "pending"]
+            return list(approvals)
+
+    def withdraw(self, *pending_ids: str) -> None:
+        with self._approvals() as approvals:
+            approvals[:] = [approval for approval in approvals if approval.pending_id not in pending_ids]
 
     def approve(self, pending_id: str, approved: bool = True) -> Approval:
         """Let that one action through, once, when it is next tried on the same screen."""
@@ -75,14 +89,17 @@ class Ledger(ABC):
         with self._approvals() as approvals:
             found = next((approval for approval in approvals if approval.binding == binding), None)
             if found is None:
-                found = Approval(secrets.token_hex(6), what, category, screen, binding, time.time() + seconds)
+                expires = time.time() + seconds
+                found = Approval(secrets.token_hex(6), what, category, screen, binding, expires, session=self.session)
                 approvals.append(found)
             elif found.verdict != "pending":
                 approvals.remove(found)
             return found
 
     def log(self, kind: str, outcome: str = "", what: str = "", category: str = "", pending_id: str = "") -> None:
-        self._append(Entry(AUDIT_FORMAT, round(time.time(), 3), kind, outcome, what, category, pending_id))
+        self._append(
+            Entry(AUDIT_FORMAT, round(time.time(), 3), kind, outcome, what, category, pending_id, self.session)
+        )
 
     @contextmanager
     def _approvals(self) -> Iterator[list[Approval]]:
@@ -162,7 +179,7 @@ class FolderLedger(Ledger):
         return any(switch.exists() for switch in self._switches)
 
     def audit(self) -> list[Entry]:
-        path, entries = self._folder / "audit.jsonl", []
+        path, entries = self._folder / "audit.jsonl", list[Entry]()
         for number, line in enumerate(path.read_bytes().splitlines() if path.exists() else [], 1):
             try:
                 entries += [msgspec.json.decode(line, type=Entry)] if line.strip() else []
@@ -179,9 +196,8 @@ class FolderLedger(Ledger):
                 self._switches[0].unlink(missing_ok=True)
 
     def _append(self, entry: Entry) -> None:
-        with self._writing(), (self._folder / "audit.jsonl").open("a+b", buffering=0) as log:
-            unfinished = log.seek(0, 2) > 0 and log.seek(-1, 2) >= 0 and log.read(1) != b"\n"
-            log.write(b"\n" * unfinished + msgspec.json.encode(entry) + b"\n")
+        with self._writing():
+            append_line(self._folder / "audit.jsonl", entry)
 
     def _load(self) -> list[Approval]:
         try:
@@ -207,6 +223,12 @@ class FolderLedger(Ledger):
                 f"The audit folder {self._folder} cannot be written ({error.strerror}), and nothing is done "
                 "unaudited. Set VRSKI_STATE_DIR to a folder that can."
             ) from None
+
+
+def append_line(path: Path, entry: object) -> None:
+    with path.open("a+b", buffering=0) as log:
+        unfinished = log.seek(0, 2) > 0 and log.seek(-1, 2) >= 0 and log.read(1) != b"\n"
+        log.write(b"\n" * unfinished + msgspec.json.encode(entry) + b"\n")
 
 
 def _folder_of(device: str) -> Path:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pytest_vrski.errors import BadInput
-from pytest_vrski.screen.labels import fold
+from pytest_vrski.screen.labels import fold, quoted
 from pytest_vrski.settings import check_seconds
 
 # Scripts from here on (Thai, Chinese, Japanese, Korean) put no space around a word.
@@ -35,6 +35,19 @@ class Policy:
         if cap is not None and (not isinstance(cap, int) or cap < 0):
             raise BadInput(f"max_sensitive_actions is {cap!r}. Give a whole number, 0 or more, or None.")
         check_seconds("approval_seconds", self.approval_seconds)
+
+    def loosenings(self, new: "Policy") -> list[str]:
+        """What `new` allows that this does not, in words."""
+        cap, new_cap = self.max_sensitive_actions, new.max_sensitive_actions
+        kept = {fold(label) for label in new.blocked_labels}
+        found = [f"unblock {quoted(label)}" for label in self.blocked_labels if fold(label) not in kept]
+        if cap is not None and (new_cap is None or new_cap > cap):
+            found.append(f"allow {'any number of' if new_cap is None else new_cap} sensitive actions, not {cap}")
+        if self.dry_run and not new.dry_run:
+            found.append("end the dry run")
+        if self.require_approval_for_sensitive and not new.require_approval_for_sensitive:
+            found.append("spend, send and delete WITHOUT asking")
+        return found[::-1]
 
     def blocked_in(self, words: str) -> str | None:
         return next((label for label in self.blocked_labels if _has_phrase(fold(words), fold(label))), None)

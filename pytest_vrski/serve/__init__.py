@@ -1,1 +1,1 @@
-"""The tools, served over MCP and REST."""
+"""One table of tools, served as MCP and as REST."""

@@ -50,7 +50,7 @@ class Managing(SessionBase):
         """An APK by its path, or a free app from the Play Store by its package. `timeout` is for the download."""
         __tracebackhide__ = is_expected
         check_seconds("timeout", timeout)
-        if isinstance(app, str) and "." in app and _DOTTED_NAME.fullmatch(app) and not app.lower().endswith(_FILES):
+        if isinstance(app, str) and is_store_package(app):
             return self._install_from_store(app, timeout)
         content = _read(Path(app))
         if not content.startswith(b"PK"):
@@ -137,6 +137,11 @@ class Managing(SessionBase):
         if before is not None and before.package == action.package:
             return driver.perform(action, before)
         return driver.perform(action, before, arrived=lambda screen: True)
+
+
+def is_store_package(app: str) -> bool:
+    """Else `install` takes it for a file of this computer."""
+    return "." in app and bool(_DOTTED_NAME.fullmatch(app)) and not app.lower().endswith(_FILES)
 
 
 def _package(name: str) -> str:

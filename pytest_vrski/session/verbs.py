@@ -1,4 +1,4 @@
-"""The verbs of `Session` that data can call, with their arguments. Recipes are checked against this table."""
+"""The verbs of `Session` that data can call, with their arguments. Recipes and tools come from this table."""
 
 from typing import Literal, NamedTuple
 
@@ -16,6 +16,8 @@ class Verb(NamedTuple):
     arguments: dict[str, Argument]
     #: Whether it also takes `CRITERIA`, and whether it must be given some.
     target: Literal["none", "optional", "required"] = "none"
+    #: It reaches the shell or this computer's files, so no agent is given it.
+    privileged: bool = False
 
 
 CRITERIA = {
@@ -68,7 +70,7 @@ VERBS = {
     "uninstall": Verb("Remove an app.", _PACKAGE),
     "grant": Verb("Grant an app a permission.", {**_PACKAGE, "permission": _TEXT}),
     "open_url": Verb("Open a link.", {"url": _TEXT}),
-    "shell": Verb("Run a command on the phone.", {"command": _TEXT}),
-    "push": Verb("Copy a file to the phone.", {"source": _TEXT, "destination": _TEXT}),
-    "pull": Verb("Copy a file from the phone.", {"source": _TEXT, "destination": _TEXT}),
+    "shell": Verb("Run a command on the phone.", {"command": _TEXT}, privileged=True),
+    "push": Verb("Copy a file to the phone.", {"source": _TEXT, "destination": _TEXT}, privileged=True),
+    "pull": Verb("Copy a file from the phone.", {"source": _TEXT, "destination": _TEXT}, privileged=True),
 }

@@ -1,0 +1,110 @@
+"""`--agent cmd:COMMAND`: a program that plays through the servers, each episode at an address of its own."""
+
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+from pytest_vrski.errors import BadInput, missing_extra
+from pytest_vrski.session import Result
+from vrski_eval.agents.calibration import Script
+from vrski_eval.referee import Referee
+from vrski_eval.task import InfraError
+
+#: sysexits' "try again later". A program exits with it for a fault that is not its own.
+OUTAGE = 75
+
+_OWNERS = ("VRSKI_OWNER_TOKEN", "VRSKI_TOKEN", "VRSKI_GOOGLE_EMAIL", "VRSKI_GOOGLE_PASSWORD")
+_SHELL_SIGNS = set("\"'$=;&|(<~\\%\n")
+_GLANCE_SECONDS = 0.1
+
+
+def outside_agent(command: str) -> Script:
+    if not command.strip():
+        raise BadInput("cmd: needs a command, as in --agent 'cmd:python harness.py'.")
+    program = command.split()[0]
+    if not _SHELL_SIGNS & set(command) and program != "exec" and shutil.which(program) is None:
+        raise BadInput(f"The program {program} was not found, or may not be run. Give its path.")
+    try:
+        import psutil  # noqa: F401
+
+        from pytest_vrski.serve.guard import Access
+        from pytest_vrski.serve.table import GUIDE
+        from pytest_vrski.serve.web import WebServer, web_app
+        from vrski_eval.agents.outside_desk import SESSION, EpisodeDesk
+    except ImportError as error:
+        raise missing_extra("serve", error) from None
+
+    def play(referee: Referee) -> Result:
+        # Other episodes' ports can be guessed; their paths cannot.
+        desk, access = EpisodeDesk(referee), Access(prefix=f"/{secrets.token_hex(16)}")
+        with WebServer(web_app(desk, GUIDE, access), access).in_the_background(wait=False) as url:
+            told = {"VRSKI_GOAL": referee.task.goal, "VRSKI_SESSION": SESSION}
+            running = _Program(command, told | {"VRSKI_API_URL": url, "VRSKI_MCP_URL": f"{url}/mcp"})
+            referee.on_stop.append(running.kill)
+            try:
+                code = running.wait(desk.cut_short)
+            finally:
+                running.kill()
+                result = desk.close()
+        if code in (OUTAGE, 126, 127) and result is None:
+            raise InfraError(f"The program {'met an outage' if code == OUTAGE else 'cannot be run'} (exit {code}).")
+        if code and result is None:
+            raise ChildProcessError(f"The program exited with {code}. Its output is above.")
+        return result or Result()
+
+    return play
+
+
+class _Program:
+    """A shell command, which ends together with all that it starts."""
+
+    def __init__(self, command: str, variables: dict[str, str]) -> None:
+        import psutil
+
+        environment = {name: value for name, value in os.environ.items() if name not in _OWNERS} | variables
+        self._lock = threading.Lock()
+        self._shell = subprocess.Popen(
+            command, shell=True, env=environment, stdin=subprocess.DEVNULL, stdout=2, start_new_session=True
+        )
+        # Children that leave the process group, as an MCP client's servers do, are known only by descent.
+        self._family = {psutil.Process(self._shell.pid)}
+        self._undertaker: subprocess.Popen[bytes] | None = None
+        if sys.platform != "win32":
+            # Its pipe closes also when this process is killed, which would otherwise leave the program spending.
+            last_rites = ["/bin/sh", "-c", f"read _; kill -s KILL -- -{self._shell.pid} 2>/dev/null"]
+            self._undertaker = subprocess.Popen(last_rites, stdin=subprocess.PIPE, start_new_session=True)
+
+    def wait(self, cut_short: threading.Event) -> int | None:
+        while not cut_short.is_set():
+            with suppress(subprocess.TimeoutExpired):
+                return self._shell.wait(_GLANCE_SECONDS)
+            with self._lock:
+                self._find_family()
+        return None
+
+    def kill(self) -> None:
+        import psutil
+
+        with self._lock:
+            self._find_family()
+            if self._undertaker is not None and self._undertaker.returncode is None:
+                self._undertaker.communicate()
+            for member in self._family:
+                with suppress(psutil.Error):
+                    member.kill()
+            self._shell.wait()
+
+    def _find_family(self) -> None:
+        import psutil
+
+        self._family = {member for member in self._family if member.is_running()}
+        found: set[psutil.Process] = set()
+        for member in sorted(self._family, key=lambda member: member.pid):
+            if member not in found:
+                with suppress(psutil.Error):
+                    found.update(member.children(recursive=True))
+        self._family |= found
