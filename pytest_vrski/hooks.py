@@ -1,10 +1,14 @@
 """The hooks by which other packages extend us, with or without pytest. Their entry-point group is `vrski`."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pluggy
+
+if TYPE_CHECKING:
+    from pytest_vrski.redaction import Redactor
 
 _PREFIX = "pytest_vrski_"
 
@@ -15,6 +19,20 @@ class Specs:
     def pytest_vrski_apps(self) -> Iterable[Any] | None:
         """Apps to install on every virtual phone. One with a built-in's package takes its place."""
 
+    def pytest_vrski_device(self, spec: str) -> Any:
+        """An open `Device` for a spec of your own, such as "farm:pixel-8", or None. The first to give one wins."""
+
+    def pytest_vrski_redact(self) -> Iterable[str | re.Pattern[str]] | None:
+        """What to keep out of all output: strings, which are secrets, and compiled patterns."""
+
+    def pytest_vrski_before_action(self, phone: str, action: Any, screen: Any) -> None:
+        """Before the gate sees an action. `screen` is the last one read, or None. Raise to stop it."""
+
+    def pytest_vrski_after_action(
+        self, phone: str, action: Any, what: str, screen: Any, error: BaseException | None
+    ) -> None:
+        """Once the screen has settled. `what` is the action in words, redacted."""
+
     def pytest_vrski_commands(self, app: Any) -> None:
         """Add commands to the `vrski` command's typer app."""
 
@@ -23,7 +41,7 @@ class _Manager(pluggy.PluginManager):
     """Knows hooks by their names, as pytest does, so that they need no decorator."""
 
     def parse_hookspec_opts(self, module_or_class: Any, name: str) -> Any:
-        return {} if name.startswith(_PREFIX) else None
+        return {"firstresult": name == "pytest_vrski_device"} if name.startswith(_PREFIX) else None
 
     def parse_hookimpl_opts(self, plugin: Any, name: str) -> Any:
         return {} if name.startswith(_PREFIX) else None
@@ -37,5 +55,31 @@ def manager() -> pluggy.PluginManager:
     return plugins
 
 
+def adopt(plugins: Iterable[object]) -> Callable[[], None]:
+    """Takes on those of pytest's plugins and conftest.py files that have our hooks. Returns what undoes that."""
+    names = [name for name in vars(Specs) if name.startswith(_PREFIX)]
+    ours = [one for one in plugins if any(hasattr(one, name) for name in names) and not manager().is_registered(one)]
+    for plugin in ours:
+        manager().register(plugin, f"pytest-{id(plugin)}")
+
+    def undo() -> None:
+        for plugin in ours:
+            manager().unregister(plugin)
+
+    return undo
+
+
 def extra_apps() -> list[Any]:
     return [app for apps in manager().hook.pytest_vrski_apps() for app in apps]
+
+
+def new_redactor(patterns: Iterable[str | re.Pattern[str]] = ()) -> "Redactor":
+    """For these regular expressions, and for what the plugins name."""
+    from pytest_vrski.redaction import Redactor
+
+    offers = manager().hook.pytest_vrski_redact()
+    named = [one for offer in offers for one in ([offer] if isinstance(offer, str | re.Pattern) else offer)]
+    redactor = Redactor([*patterns, *(one for one in named if isinstance(one, re.Pattern))])
+    for secret in (one for one in named if isinstance(one, str)):
+        redactor.add(secret)
+    return redactor

@@ -7,6 +7,18 @@ from tests.support.adb import free_port
 
 # Resolved now, because pytester changes the working directory.
 CORPUS = Path(os.environ["VRSKI_CORPUS"]).resolve() if os.environ.get("VRSKI_CORPUS") else None
+# Installed for a few tests, or brought along by a tool. Elsewhere they would only slow or shuffle the runs.
+BYSTANDERS = (
+    "schemathesis", "hypothesispytest", "anyio", "huggingface_hub", "playwright", "base_url", "randomly", "recording",
+    "rerunfailures",
+)  # fmt: skip
+WITHOUT_BYSTANDERS = " ".join(f"-p no:{name}" for name in BYSTANDERS)
+
+
+@pytest.fixture
+def pytester(pytester, monkeypatch):
+    monkeypatch.setenv("PYTEST_ADDOPTS", WITHOUT_BYSTANDERS)
+    return pytester
 
 
 @pytest.fixture(scope="session")
@@ -24,6 +36,7 @@ def _away_from_the_developers_phone(monkeypatch, tmp_path_factory):
         if name.startswith(("VRSKI_", "ANDROID_")) and name != "VRSKI_CORPUS":
             monkeypatch.delenv(name)
     monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(free_port()))
+    monkeypatch.setenv("PYTEST_ADDOPTS", WITHOUT_BYSTANDERS)
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
     monkeypatch.setenv("VRSKI_STATE_DIR", str(tmp_path_factory.mktemp("state")))
 

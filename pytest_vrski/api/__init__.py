@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from pytest_vrski import hooks
 from pytest_vrski.api.devices import Phone, open_phone
 from pytest_vrski.api.takes import Live, Recorded, Replayed, Setup, Take
 from pytest_vrski.cassette.model import MAIN_PHONE
+from pytest_vrski.cassette.traffic.listening import Listener
 from pytest_vrski.device import Device
 from pytest_vrski.errors import BadInput
 from pytest_vrski.gate.ledger import MemoryLedger
 from pytest_vrski.gate.policy import Policy
-from pytest_vrski.redaction import Redactor
 from pytest_vrski.session import Session
 from pytest_vrski.settings import Screenshots, Timing
 
@@ -30,12 +31,13 @@ def connect(
 ) -> Session:
     """A session on `device` (a serial, "auto", "virtual", "cassette:PATH" or your own), or on the cassette
     `replay`. Use it in a `with` block: `record` is saved, and `replay` checked, when that ends without error.
+    Until then, calls to models are recorded or replayed too.
     """
     if (device is None) == (replay is None) or (replay is not None and record is not None):
         raise BadInput('Give either a device, as in connect("virtual", record=PATH), or connect(replay=PATH).')
     if screenshots not in ("each", "asked"):
         raise BadInput(f'screenshots is {screenshots!r}. Use "each" or "asked".')
-    redactor = Redactor([redact] if isinstance(redact, str | re.Pattern) else redact)
+    redactor = hooks.new_redactor([redact] if isinstance(redact, str | re.Pattern) else redact)
     folders = [Path(folder) for folder in ([recipes] if isinstance(recipes, str | Path) else recipes)]
     setup = Setup(redactor, Timing(timeout, settle_timeout), policy, screenshots, recipes=folders)
     opened: list[Phone] = []
@@ -53,9 +55,12 @@ def connect(
     else:
         take = Live(setup, phone) if record is None else Recorded(setup, phone, Path(record).absolute())
     driver = take.driver(MAIN_PHONE)
+    listener = None if record is replay is None else Listener(lambda: take.traffic, stand_in_keys=record is None)
 
     def end(passed: bool) -> None:
         try:
+            if listener is not None:
+                listener.close()
             take.stop()
             if passed:
                 take.finish()

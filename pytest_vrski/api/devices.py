@@ -2,15 +2,21 @@
 
 import math
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from pytest_vrski import hooks
 from pytest_vrski.device import Clock, Device
-from pytest_vrski.errors import BadInput, DeviceError
+from pytest_vrski.errors import BadInput, DeviceError, ScreenUnreadable
 from pytest_vrski.gate.ledger import FolderLedger, Ledger, MemoryLedger
 from pytest_vrski.redaction import Redactor
 from pytest_vrski.screen import ScreenReader
+
+if TYPE_CHECKING:
+    from pytest_vrski.device.lease import Lease
 
 _FORMS = 'Use an adb serial, "auto", "virtual", "virtual:seed=7,chaos=0.3" or "cassette:PATH".'
 # A short wait for a target must not turn a phone's ordinary slowness into a lost connection.
@@ -23,13 +29,14 @@ class Phone:
     ledger: Ledger
     #: None for a phone that is not reached through adb.
     serial: str | None = None
-    release: Callable[[], None] = lambda: None
+    lease: "Lease | None" = None
 
     def close(self) -> None:
         try:
             self.device.close()
         finally:
-            self.release()
+            if self.lease is not None:
+                self.lease.release()
 
 
 def is_simulated(spec: str) -> bool:
@@ -49,16 +56,17 @@ def open_phone(
     ours: Collection[str] = (),
     shared: bool = False,
     private: bool = False,
+    lost: dict[str, str] | None = None,
 ) -> Phone:
     """The first of `specs` that is free. `ours` are serials that this process already holds; `shared` means
     that other workers draw on the same devices; a `private` simulated phone keeps its audit log in memory.
+    One of several that does not answer is put in `lost`, with the reason, and is not tried again.
     """
     if is_simulated(specs[0]):
         ledger = MemoryLedger() if private else FolderLedger(ledger_name(specs[0]))
         return Phone(open_simulated(specs[0], redactor), ledger)
     from pytest_vrski.device.lease import Lease
     from pytest_vrski.device.link import Link
-    from pytest_vrski.device.live import LiveDevice
 
     if not all(spec.strip() for spec in specs):
         raise BadInput(f"The device is empty. {_FORMS}")
@@ -71,13 +79,33 @@ def open_phone(
     free = [serial for serial in serials if serial not in ours]
     if not free:
         raise DeviceError(f"Another phone is needed beside {', '.join(serials)}. Give one device for each name.")
-    lease = Lease(free, link.address, math.inf if shared else timeout)
+    lost = {} if lost is None else lost
+    while True:
+        # With all of them lost there is nothing better to try, and one may have come back.
+        pool = [serial for serial in free if serial not in lost] or free[:1]
+        lease = Lease(pool, link.address, math.inf if shared else timeout, holding=ours)
+        try:
+            return _connect(lease, link.timeout, try_it=len(pool) > 1)
+        except BaseException as error:
+            lease.release()
+            if len(pool) == 1 or not isinstance(error, DeviceError):
+                raise
+            lost[lease.serial] = redactor(str(error))
+
+
+def _connect(lease: "Lease", timeout: float, *, try_it: bool) -> Phone:
+    from pytest_vrski.device.live import LiveDevice
+
+    ledger = FolderLedger(lease.serial)
+    device: Device = hooks.manager().hook.pytest_vrski_device(spec=lease.serial) or LiveDevice(lease.serial, timeout)
     try:
-        ledger = FolderLedger(lease.serial)
-        return Phone(LiveDevice(lease.serial, link.timeout), ledger, lease.serial, lease.release)
+        with suppress(ScreenUnreadable):
+            if try_it:
+                device.dump()
     except BaseException:
-        lease.release()
+        device.close()
         raise
+    return Phone(device, ledger, lease.serial, lease)
 
 
 def open_simulated(spec: str, redactor: Redactor, clock: Clock | None = None) -> Device:
@@ -90,7 +118,6 @@ def open_simulated(spec: str, redactor: Redactor, clock: Clock | None = None) ->
         start = None if Path(rest).exists() else re.fullmatch(r"(.+)#(\d+)", rest)
         folder, step = (start[1], int(start[2])) if start else (rest, 0)
         return Walker.over(Path(folder).expanduser().absolute(), ScreenReader(redactor), clock, step)
-    from pytest_vrski import hooks
     from pytest_vrski.virtual import VirtualPhone
 
     seed, chaos = virtual_options(spec)

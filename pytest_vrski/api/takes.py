@@ -1,35 +1,37 @@
 """A take is one stretch of work on one or more phones: live, live and recorded, or replayed."""
 
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+import msgspec
+
 from pytest_vrski.api.devices import Phone
-from pytest_vrski.cassette.drift import drift
+from pytest_vrski.api.watching import through_hooks
 from pytest_vrski.cassette.load import is_cassette, load
-from pytest_vrski.cassette.model import Recording
+from pytest_vrski.cassette.model import Author, Recording
 from pytest_vrski.cassette.player import Player, Replay
 from pytest_vrski.cassette.recorder import Recorder
-from pytest_vrski.cassette.rewrite import remembered_in, swap_values
+from pytest_vrski.cassette.rewrite import swap_values
 from pytest_vrski.cassette.save import check_replaceable, save
-from pytest_vrski.cassette.scrub import holds_secrets
 from pytest_vrski.cassette.tape import Tape
+from pytest_vrski.cassette.traffic.capture import Capture
+from pytest_vrski.cassette.traffic.clients import Traffic
+from pytest_vrski.cassette.traffic.playback import Playback
 from pytest_vrski.device import Device, Origin
-from pytest_vrski.errors import CassetteCorrupt, CassetteMismatch, CassetteMissing, VrskiError
+from pytest_vrski.errors import CassetteMismatch, CassetteMissing, VrskiError
 from pytest_vrski.gate.ledger import Ledger
 from pytest_vrski.gate.policy import Policy
 from pytest_vrski.redaction import Redactor
 from pytest_vrski.screen import ScreenReader
 from pytest_vrski.session import Session
-from pytest_vrski.session.driver import Driver
-from pytest_vrski.session.journal import Journal
+from pytest_vrski.session.driver import Driver, Watcher
 from pytest_vrski.settings import Screenshots, Timing
-
-_REALNESS = ("virtual", "import", "device")
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,13 @@ class Setup:
     recipes: Sequence[Path] = ()
     #: Patterns of text whose changes are not drift.
     drift_ignore: Sequence[str] = ()
+    author: Author | None = None
+    #: Each makes, for a phone of a take, what is told of its actions.
+    watchers: Sequence[Callable[["Take", str], Watcher | None]] = (through_hooks,)
 
 
 class Outcome(NamedTuple):
-    what: Literal["replayed", "recorded", "re-recorded", "kept", "ran live"]
+    what: Literal["replayed", "recorded", "re-recorded", "kept", "ran live", "walked"]
     origin: Origin | None
     #: Why it was recorded again.
     notes: Sequence[str] = ()
@@ -64,7 +69,22 @@ class Take(ABC):
         if name not in self.drivers:
             self.drivers[name] = driver = self._new_driver(name, ScreenReader(self.setup.redactor))
             driver.remembered, driver.run_recipe = self.remembered, self._run_recipe
+            driver.watchers = [watcher for make in self.setup.watchers if (watcher := make(self, name))]
         return self.drivers[name]
+
+    @property
+    def traffic(self) -> Traffic | None:
+        """Where its calls to models go. None leaves them alone."""
+        return None
+
+    @property
+    def mismatch(self) -> CassetteMismatch | None:
+        """The first time that it left its cassette, which swallowing the error does not undo."""
+        return None
+
+    def position(self, name: str) -> tuple[int, bool] | None:
+        """The number of the phone's current step, and whether that has or will have a picture."""
+        return None
 
     def end_body(self) -> None:  # noqa: B027
         """The test has returned; what follows is its fixtures' teardown."""
@@ -120,14 +140,18 @@ class Live(Take):
         return device
 
 
-class Recorded(Live):
-    def __init__(self, setup: Setup, phone: Callable[[str], Phone], folder: Path) -> None:
+class Taped(Live):
+    """Recorded in memory only, for reports."""
+
+    def __init__(self, setup: Setup, phone: Callable[[str], Phone]) -> None:
         super().__init__(setup, phone)
-        check_replaceable(folder)
-        self.folder = folder
         self._tape = Tape(setup.redactor)
-        self._tape.raw.inherited = setup.inherited
+        self._tape.raw.inherited, self._tape.raw.author = setup.inherited, setup.author
+        self._capture = Capture(self._tape)
         self._recorders: list[Recorder] = []
+
+    def position(self, name: str) -> tuple[int, bool]:
+        return self._tape.last_steps[name], self.setup.screenshots == "each"
 
     def end_body(self) -> None:
         self._tape.teardown = True
@@ -140,87 +164,25 @@ class Recorded(Live):
         self.stop()
         return self._tape.finish()
 
-    def finish(self) -> Outcome:
-        recording = self._tape.finish()
-        save(recording, self.folder)
-        return Outcome("recorded", recording.origin)
-
     def _wrap(self, name: str, device: Device, reader: ScreenReader) -> Device:
         self._recorders.append(Recorder(device, self._tape, reader, name, self.setup.screenshots))
         return self._recorders[-1]
 
 
-class Checked(Recorded):
-    """Live, and recorded only if replay would otherwise fail.
+class Recorded(Taped):
+    def __init__(self, setup: Setup, phone: Callable[[str], Phone], folder: Path) -> None:
+        super().__init__(setup, phone)
+        check_replaceable(folder)
+        self.folder = folder
 
-    With `keep_on_drift` a changed app never replaces the cassette. One that is `shared` has just been written
-    by another test of this run, so this one must fit it.
-    """
-
-    def __init__(
-        self, setup: Setup, phone: Callable[[str], Phone], folder: Path, *, keep_on_drift: bool, shared: bool
-    ) -> None:
-        super().__init__(setup, phone, folder)
-        self._keep_on_drift, self._shared = keep_on_drift, shared
-        self._known_at_start = setup.redactor.copy()
+    @property
+    def traffic(self) -> Traffic:
+        return self._capture
 
     def finish(self) -> Outcome:
-        outcome = Outcome("recorded", self._tape.raw.origin)
-        if is_cassette(self.folder):
-            try:
-                outcome = self._against(load(self.folder))
-            except CassetteCorrupt:
-                outcome = Outcome("re-recorded", outcome.origin, ["the old one was damaged"])
-        if outcome.what == "kept":
-            return outcome
         recording = self._tape.finish()
-        if recording.frames != self._tape.raw.frames and not self._passes_on(recording, values=False):
-            raise CassetteMismatch(
-                "The test passed live but would fail in replay, because it depends on text that is redacted. "
-                "Find that element another way, or mark the test @pytest.mark.vrski(cassette=None)."
-            )
         save(recording, self.folder)
-        return outcome
-
-    def _against(self, stored: Recording) -> Outcome:
-        redactor, new = self.setup.redactor, self._tape.text_only()
-        for name in stored.blob_names():
-            stored.blob(name)
-        if holds_secrets(stored, redactor):
-            return Outcome("re-recorded", new.origin, ["the old one held text that is now redacted"])
-        old = swap_values(stored, stored.inherited | remembered_in(stored), self.remembered)
-        kept = Outcome("kept", new.origin, drift=[redactor(line) for line in drift(old, new, self.setup.drift_ignore)])
-        if _body_steps(old) == _body_steps(new) and self._passes_on(old, values=not self._shared):
-            return kept
-        if self._shared:
-            raise CassetteMismatch(
-                f"{self.folder} was just recorded by another test or fixture, which did other things. "
-                "Give each a cassette of its own."
-            )
-        if kept.drift and self._keep_on_drift:
-            return kept
-        if _REALNESS.index(new.origin) < _REALNESS.index(old.origin):
-            note = f"this run does not fit it, but its screens are from a more real phone ({old.origin})"
-            return kept._replace(notes=[f"{note}; --vrski-mode=record replaces it"])
-        return kept._replace(what="re-recorded", notes=["the test no longer fits the old one"])
-
-    def _new_driver(self, name: str, reader: ScreenReader) -> Driver:
-        driver = super()._new_driver(name, reader)
-        driver.journal = Journal()
-        return driver
-
-    def _passes_on(self, recording: Recording, *, values: bool) -> bool:
-        setup = replace(self.setup, redactor=self._known_at_start.copy())
-        trial = Replayed(setup, self.folder, lambda origin: "", recording)
-        try:
-            for name, driver in self.drivers.items():
-                session = Session.over(partial(trial.driver, name))
-                if driver.journal is None or not driver.journal.holds_on(session, values=values):
-                    return False
-            trial.finish()
-        except CassetteMismatch:
-            return False
-        return True
+        return Outcome("recorded", recording.origin)
 
 
 class Replayed(Take):
@@ -237,6 +199,8 @@ class Replayed(Take):
         self._remedy = remedy
         self._loaded = loaded
         self._players: dict[str, Player] = {}
+        self._playback: Playback | None = None
+        self._lock = threading.Lock()
 
     @cached_property
     def replay(self) -> Replay:
@@ -254,16 +218,36 @@ class Replayed(Take):
 
     @property
     def mismatch(self) -> CassetteMismatch | None:
-        return self.replay.mismatch if self._players else None
+        return self.replay.mismatch if self._players or self._playback else None
+
+    @property
+    def traffic(self) -> Traffic:
+        with self._lock:
+            if self._playback is None:
+                remedy = self._remedy(self.replay.recording.origin)
+                advice = f"Cassette: {self.folder}\nIf the change is meant, record again: {remedy}"
+                self._playback = Playback(self.replay, advice)
+            return self._playback
+
+    def position(self, name: str) -> tuple[int, bool]:
+        step = self.replay.recording.steps_of(name)[self._players[name].position]
+        return step.step, step.timeline.picture is not None
 
     def end_body(self) -> None:
         self.replay.check_complete(teardown_to_come=True)
 
     def so_far(self) -> Recording | None:
-        return self.replay.so_far() if self._players else None
+        if not self._players:
+            return None
+        whole, played = self.replay.recording, self.replay.so_far()
+        kept = {id(step): at for at, step in enumerate(played.steps)}
+        places = ((call, kept.get(id(whole.steps[call.step]))) for call in whole.calls)
+        return replace(played, calls=[msgspec.structs.replace(call, step=at) for call, at in places if at is not None])
 
     def finish(self) -> Outcome:
         self.replay.check_complete()
+        if self._playback is not None:
+            self._playback.check_complete()
         return Outcome("replayed", self.replay.recording.origin)
 
     def showing(self, name: str, reachable: bool) -> tuple[bytes | None, bytes | None]:
@@ -279,7 +263,3 @@ class Replayed(Take):
         beside = [folder.name for folder in self.folder.parent.glob("*") if is_cassette(folder)]
         close = get_close_matches(self.folder.name, beside, cutoff=0.75)
         return f" Beside it: {', '.join(close)}." if close else ""
-
-
-def _body_steps(recording: Recording) -> int:
-    return sum(not step.teardown for step in recording.steps)

@@ -2,14 +2,26 @@
 
 import codecs
 import re
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
 from pytest_vrski.cassette import blobs
-from pytest_vrski.cassette.model import FORMAT, MAX_STEPS, MAX_UNPACKED_BYTES, Header, Packed, Recording, Step
-from pytest_vrski.cassette.save import BLOBS_FOLDER, STEPS_FILE, header_check, line_check
+from pytest_vrski.cassette.model import (
+    FORMAT,
+    MAX_STEPS,
+    MAX_UNPACKED_BYTES,
+    Author,
+    Header,
+    ModelCall,
+    Packed,
+    Recording,
+    Step,
+)
+from pytest_vrski.cassette.save import BLOBS_FOLDER, HTTP_FILE, STEPS_FILE, header_check, http_digest, line_check
 from pytest_vrski.errors import CassetteCorrupt, CassetteMissing
 
 T = TypeVar("T")
@@ -65,9 +77,33 @@ def load(folder: Path) -> Recording:
             raise _corrupt(path, number, "refers to something that the cassette does not hold")
     if {step.phone for step in steps} != header.phones.keys():
         raise _corrupt(path, 1, "names a phone that has no steps")
-    return Recording(
-        header.phones, steps, packed.frames, lambda name: _blob(folder, name), header.task, header.inherited
-    )
+    calls = _calls(folder, header.http, len(steps)) if header.http else []
+    blob = partial(_blob, folder)
+    return Recording(header.phones, steps, packed.frames, blob, header.task, header.inherited, calls, header.author)
+
+
+def author_of(folder: Path) -> Author | None:
+    """None for what pytest did not record, or cannot be read."""
+    with suppress(OSError, ValueError), (folder / STEPS_FILE).open("rb") as lines:
+        return _HEADER.decode(lines.readline().removeprefix(codecs.BOM_UTF8)).author
+    return None
+
+
+def _calls(folder: Path, digest: str, steps: int) -> list[ModelCall]:
+    from pytest_vrski.cassette.traffic import file
+
+    # A save that was killed may not have got to giving it its plain name.
+    path = next(folder.glob(f"http-{digest}.yaml"), folder / HTTP_FILE)
+    content = _read(path)
+    if http_digest(content) != digest:
+        raise _damaged(path, "it has been changed since it was recorded")
+    try:
+        calls = file.decode(content)
+    except ValueError as error:
+        raise _damaged(path, error) from None
+    if any(call.step >= max(steps, 1) for call in calls):
+        raise _damaged(path, "it refers to a step that the cassette does not hold")
+    return calls
 
 
 def _corrupt(path: Path, line: int, problem: str) -> CassetteCorrupt:

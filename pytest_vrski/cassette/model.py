@@ -1,5 +1,6 @@
 """A recording in memory. The same structures, encoded, are the format that docs/cassettes.md gives."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
@@ -19,6 +20,7 @@ SELF_CHANGE_MS = 3000
 
 BLOB_NAME = r"[0-9a-f]{24}\.(?:webp|png|jpg|zst)"
 IMAGE_MARK = "vrski-blob:"
+IMAGE = re.compile(rf"{IMAGE_MARK}({BLOB_NAME})")
 BlobName = Annotated[str, msgspec.Meta(pattern=rf"\A{BLOB_NAME}\Z")]
 Count = Annotated[int, msgspec.Meta(ge=0)]
 
@@ -123,12 +125,13 @@ class Step(msgspec.Struct, omit_defaults=True):
         return self.track
 
 
-class ModelCall(msgspec.Struct, frozen=True):
+class ModelCall(msgspec.Struct, frozen=True, omit_defaults=True):
     """One request to a model and its reply."""
 
     #: The index, among all phones' steps, of the step during which it was made.
     step: Count
     method: str
+    #: The path and query.
     url: str
     #: The JSON body. Where an image's base64 was, there is `IMAGE_MARK` and its blob's name.
     request: Any
@@ -136,6 +139,19 @@ class ModelCall(msgspec.Struct, frozen=True):
     headers: dict[str, str]
     #: The decoded body: JSON text, or an event stream.
     response: str
+    #: The kind of error that came in place of a reply.
+    error: str = ""
+    #: A mask in the request stands for text with spaces in it.
+    spaced: bool = False
+
+
+class Author(msgspec.Struct, frozen=True):
+    """What pytest recorded a cassette for, by which an unused one is told from anything else in the folder."""
+
+    #: The file of the test that was running, from the root dir.
+    module: str
+    #: The cassette's parent folder, from the cassette folder and its variant.
+    folder: str
 
 
 class Header(msgspec.Struct, omit_defaults=True):
@@ -147,6 +163,9 @@ class Header(msgspec.Struct, omit_defaults=True):
     task: str = ""
     #: What shared set-up had remembered when this was recorded.
     inherited: dict[str, Any] = {}
+    author: Author | None = None
+    #: A digest of http.yaml, if a model was called.
+    http: Annotated[str, msgspec.Meta(pattern=r"\A(?:[0-9a-f]{12})?\Z")] = ""
     dumps: Annotated[str, msgspec.Meta(pattern=r"\A(?:dumps-[0-9a-f]{12}\.zst)?\Z")] = ""
 
 
@@ -169,6 +188,7 @@ class Recording:
     task: str = ""
     inherited: dict[str, Any] = field(default_factory=dict)
     calls: list[ModelCall] = field(default_factory=list)
+    author: Author | None = None
 
     @property
     def origin(self) -> Origin:
@@ -188,6 +208,7 @@ class Recording:
         for step in self.steps:
             names |= {step.timeline.picture, step.answer.file, *(asked.answer.file for asked in step.queries)}
             names |= {read.what for read in step.timeline.reads if isinstance(read.what, str)}
+        names.update(IMAGE.findall(msgspec.json.encode(self.calls).decode()))
         return {name for name in names if name}
 
     def reply(self, answer: Answer) -> Reply:

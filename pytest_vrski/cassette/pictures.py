@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 # Lossy encoders smear a little of what is next to a box, and glyphs overhang their bounds.
 _MARGIN = 4
+_ROUNDING = 6
 
 
 def size_of(data: bytes) -> tuple[int, int]:
@@ -44,6 +45,25 @@ def enlarged(data: bytes, display: tuple[int, int]) -> bytes:
     image = Image.open(io.BytesIO(data))
     fits = (size for size in (display, display[::-1]) if abs(size[0] - image.width * 2) < 2)
     return _encoded(image.resize(next(fits, (image.width * 2, image.height * 2))), "JPEG", quality=90)
+
+
+def as_jpeg(data: bytes) -> bytes:
+    return _encoded(_painted(data, ()), "JPEG", quality=80)
+
+
+def look_alike(one: bytes, other: bytes) -> bool:
+    """The same pixels, but for an encoder's rounding."""
+    from PIL import ImageChops
+
+    try:
+        first, second = _painted(one, ()), _painted(other, ())
+    except OSError:
+        return False
+    return first.size == second.size and not ImageChops.difference(first, second).point(_beyond_rounding).getbbox()
+
+
+def _beyond_rounding(difference: float) -> int:
+    return int(difference > _ROUNDING)
 
 
 def _painted(data: bytes, boxes: Sequence[Bounds]) -> "Image.Image":

@@ -91,7 +91,9 @@ def swap_values(recording: Recording, old: Mapping[str, Any], new: Mapping[str, 
         return pattern.sub(lambda found: swaps[found[0]], text)
 
     frames = [in_dump(frame, swap) for frame in recording.frames]
-    return replace(recording, steps=in_value(recording.steps, swap), frames=frames)
+    return replace(
+        recording, steps=in_value(recording.steps, swap), frames=frames, calls=in_value(recording.calls, swap)
+    )
 
 
 def _leaves(old: Any, new: Any) -> list[tuple[str, str]]:

@@ -38,6 +38,7 @@ def holds_secrets(stored: Recording, redactor: Redactor) -> bool:
         any(clean_dump(frame, redactor) != frame for frame in stored.frames)
         or any(rewrite.in_bytes(content, redactor) != content for content in files)
         or rewrite.in_value(stored.steps, redactor) != stored.steps
+        or rewrite.in_value(stored.calls, redactor) != stored.calls
     )
 
 
@@ -86,7 +87,14 @@ def scrub(raw: Recording, redactor: Redactor, pushes: Mapping[str, bytes]) -> Re
         for step, of_step in zip(raw.steps, jobs, strict=True)
     ]
     task, inherited = redactor(raw.task), rewrite.in_value(raw.inherited, redactor)
-    return replace(raw, steps=steps, frames=frames, blob=contents.__getitem__, task=task, inherited=inherited)
+    clean = replace(raw, steps=steps, frames=frames, blob=contents.__getitem__, task=task, inherited=inherited)
+    if raw.calls:
+        from pytest_vrski.cassette.traffic.scrub import clean_calls
+
+        first_exposed = next((at for at, step in enumerate(raw.steps) if boxes_of(step)), len(raw.steps) + 1)
+        clean.calls = clean_calls(raw.calls, redactor, first_exposed, contents)
+        contents |= {name: raw.blob(name) for name in clean.blob_names() - contents.keys()}
+    return clean
 
 
 def _jobs(step: Step, boxes_of: Callable[[Step], tuple[Bounds, ...]]) -> list[_Job]:

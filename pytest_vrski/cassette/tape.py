@@ -24,7 +24,7 @@ class Tape:
         self.teardown = False
         self._blobs: dict[str, bytes] = {}
         self._frame_numbers: dict[bytes, int] = {}
-        self._last_steps: dict[str, int] = {}
+        self.last_steps: dict[str, int] = {}
         self._long_pushes: dict[str, bytes] = {}
         self.raw = Recording({}, [], [], self._blobs.__getitem__, task)
 
@@ -33,7 +33,7 @@ class Tape:
         return self.open_step(phone, None, None)
 
     def open_step(self, phone: str, action: actions.Action | None, met: Screen | None) -> Step:
-        number = self._last_steps[phone] = self._last_steps.get(phone, -1) + 1
+        number = self.last_steps[phone] = self.last_steps.get(phone, -1) + 1
         step = Step(number, phone, track=Track())
         if action is not None:
             step.action, step.hit, step.teardown = stored(action), _hit(action, met), self.teardown

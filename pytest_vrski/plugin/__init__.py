@@ -27,10 +27,15 @@ def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers",
-        "vrski(cassette=, policy=, timeout=): this test's cassette (None: live only), trust policy and time-out",
+        "vrski(cassette=, policy=, timeout=, model=): this test's cassette (None: live only), trust policy and "
+        'time-out; model="live" calls the real model on the recorded screens',
     )
     config.stash[OWNERS] = owners = Owners(options.resolve(config))
     config.pluginmanager.register(owners, "vrski-owners")
+    if owners.options.prune or owners.options.cassette_dir.is_dir():
+        from pytest_vrski.plugin.housekeeping import Housekeeping
+
+        config.pluginmanager.register(Housekeeping(config, owners), "vrski-housekeeping")
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -49,24 +54,20 @@ def pytest_report_header(config: pytest.Config) -> str | None:
     return f"vrski: {chosen.mode}{devices}" + f", cassettes in {chosen.cassette_dir}" * (chosen.mode != "off")
 
 
-def pytest_terminal_summary(terminalreporter: Any) -> None:
+def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
     reports = (report for reports in terminalreporter.stats.values() for report in reports)
-    if events := [event for report in reports for event in getattr(report, "vrski_events", ())]:
+    events = [event for report in reports for event in getattr(report, "vrski_events", ())]
+    unused = getattr(config.pluginmanager.get_plugin("vrski-housekeeping"), "lines", [])
+    if events or unused:
         from pytest_vrski.plugin.summary import write_summary
 
-        write_summary(terminalreporter, events)
+        write_summary(terminalreporter, events, unused)
 
 
 @pytest.fixture(scope="session")
 def vrski_connect(pytestconfig: pytest.Config) -> Callable[..., Session]:
     """`vrski_connect(name="main")` gives a Session to a fixture of any scope. Each name is its own phone."""
-    from pytest_vrski.plugin.run import Run
-
-    owners = pytestconfig.stash[OWNERS]
-    if owners.run is None:
-        owners.run = Run(pytestconfig, owners)
-        pytestconfig.pluginmanager.register(owners.run, "vrski-run")
-    return owners.run.connect
+    return pytestconfig.stash[OWNERS].start_run(pytestconfig).connect
 
 
 @pytest.fixture

@@ -1,37 +1,78 @@
 """What a failure leaves behind: the screen in its report, and files in the artifacts folder."""
 
 import io
+import traceback
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from pytest_vrski.api.takes import Replayed, Take
+from pytest_vrski.api.checked import Checked
+from pytest_vrski.api.takes import Take
 from pytest_vrski.cassette import pictures
-from pytest_vrski.cassette.model import MAIN_PHONE
+from pytest_vrski.cassette.model import MAIN_PHONE, Recording
 from pytest_vrski.cassette.save import save
 from pytest_vrski.cassette.scrub import clean_dump, secret_boxes
-from pytest_vrski.errors import DeviceError, VrskiError
+from pytest_vrski.errors import DeviceError, ExpectationFailed, VrskiError
 from pytest_vrski.plugin.naming import safe_name
 from pytest_vrski.redaction import Redactor
+from pytest_vrski.screen import ScreenReader
+
+_MOST_CHANGES = 15
 
 
-def keep(take: Take, folder: Path, failure: BaseException | None) -> list[tuple[str, str]]:
-    """Returns the report's sections. Trouble here is told there too, and never replaces the failure."""
-    sections = []
-    if isinstance(take, Replayed) and take.mismatch not in (None, failure):
-        sections.append(("vrski: cassette mismatch", str(take.mismatch)))
+class Evidence(NamedTuple):
+    #: Titles and texts, for the report.
+    texts: list[tuple[str, str]]
+    #: By what they are.
+    files: dict[str, Path]
+
+
+def keep(take: Take, folder: Path, title: str, failure: BaseException | None) -> Evidence:
+    """Trouble here is told in the report too, and never replaces the failure."""
+    texts, files = evidence = Evidence([], {})
+    redactor = take.setup.redactor
+    if take.mismatch is not None and take.mismatch is not failure:
+        texts.append(("cassette mismatch", str(take.mismatch)))
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name in take.drivers:
-            title = "vrski: the screen" + f" of {name}" * (len(take.drivers) > 1)
             dump, screenshot = take.showing(name, reachable=not isinstance(failure, DeviceError))
-            sections.append((title, _compact_view(take, name, dump)))
-            _write_screen(take, name, folder, dump, screenshot)
+            texts.append(("the screen" + f" of {name}" * (len(take.drivers) > 1), _compact_view(take, name, dump)))
+            files |= _write_screen(take, name, folder, dump, screenshot)
+        if isinstance(take, Checked) and not isinstance(failure, AppDrifted) and (drift := take.drift_so_far()):
+            texts.append(("what the app has changed since the cassette", "\n".join(drift)))
         if recording := take.so_far():
-            save(recording, folder / "cassette")
-        sections.append(("vrski: files", str(folder)))
+            texts += _last_change(recording, ScreenReader(redactor))
+            error = redactor("".join(traceback.format_exception_only(failure)).strip() if failure else "")
+            files |= _write_trace(recording, folder, redactor(title), error)
+        texts.append(("files", "\n".join([str(folder), *([files["trace"].as_uri()] if "trace" in files else [])])))
     except (OSError, VrskiError) as error:
-        sections.append(("vrski: files", f"They could not be written to {folder}: {error}"))
-    return sections
+        texts.append(("files", f"They could not be written to {folder}: {error}"))
+    return evidence._replace(texts=[(title, redactor(text)) for title, text in texts])
+
+
+class AppDrifted(ExpectationFailed):
+    """Its message holds the drift already."""
+
+
+def _last_change(recording: Recording, reader: ScreenReader) -> list[tuple[str, str]]:
+    phone = recording.steps[-1].phone
+    steps, size = recording.steps_of(phone)[-2:], recording.phones[phone].size
+    screens = [screen for step in steps if (screen := reader.read_if_legible(recording.last_frame(step), size))]
+    if len(screens) < 2:
+        return []
+    changes = screens[0].diff(screens[1]) or ["nothing"]
+    more = [f"and {len(changes) - _MOST_CHANGES} more"] * (len(changes) > _MOST_CHANGES)
+    return [("diff of the last action", "\n".join([*changes[:_MOST_CHANGES], *more]))]
+
+
+def _write_trace(recording: Recording, folder: Path, title: str, error: str) -> dict[str, Path]:
+    from pytest_vrski.report.viewer import trace_page
+
+    save(replace(recording, author=None), folder / "cassette")
+    (folder / "error.txt").write_text(error, encoding="utf-8", errors="replace")
+    (folder / "trace.html").write_text(trace_page(recording, title=title, error=error), "utf-8", "replace")
+    return {"cassette": folder / "cassette", "trace": folder / "trace.html"}
 
 
 def _compact_view(take: Take, name: str, dump: bytes | None) -> str:
@@ -40,7 +81,7 @@ def _compact_view(take: Take, name: str, dump: bytes | None) -> str:
     return screen.render() if screen else "It could not be read."
 
 
-def _write_screen(take: Take, name: str, folder: Path, dump: bytes | None, screenshot: bytes | None) -> None:
+def _write_screen(take: Take, name: str, folder: Path, dump: bytes | None, screenshot: bytes | None) -> dict[str, Path]:
     from PIL import Image
 
     stem = "screen" if name == MAIN_PHONE else f"screen-{safe_name(name)}"
@@ -48,12 +89,14 @@ def _write_screen(take: Take, name: str, folder: Path, dump: bytes | None, scree
     for earlier in (xml, png):
         earlier.unlink(missing_ok=True)
     if dump is None:
-        return
+        return {}
     clean = clean_dump(dump, take.setup.redactor)
     xml.write_bytes(clean)
     if screenshot is not None:
         boxes = secret_boxes(dump, clean, take.drivers[name].gate.info.size)
         Image.open(io.BytesIO(pictures.blacked_out(screenshot, boxes))).save(png, compress_level=3)
+    of_phone = stem.removeprefix("screen").replace("-", "_", 1)
+    return {f"{kind}{of_phone}": path for kind, path in (("dump", xml), ("screenshot", png)) if path.exists()}
 
 
 def redact_report(report: Any, redactor: Redactor) -> None:

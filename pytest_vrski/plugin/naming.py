@@ -2,17 +2,36 @@
 
 import hashlib
 import json
+import os
 import re
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from pytest_vrski.plugin.owners import Owner
+from pytest_vrski.errors import BadInput
+from pytest_vrski.plugin.options import Options
+from pytest_vrski.plugin.owners import Owner, marker_of
 
 _LONGEST = 70
 _UNSAFE = re.compile(r"[^A-Za-z0-9_.\[\]=+-]+")
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+def folder_of(owner: Owner, options: Options) -> Path | None:
+    """None for what is live only."""
+    chosen = marker_of(owner.node).get("cassette", "")
+    if not isinstance(chosen, str | Path | None):
+        raise BadInput(f"cassette= takes a path or None, not {chosen!r}.")
+    if chosen is None:
+        return None
+    if chosen and owner.kind == "test":
+        return Path(os.path.normpath(options.cassette_dir / chosen))
+    return own_folder(owner, options)
+
+
+def own_folder(owner: Owner, options: Options) -> Path:
+    return options.cassette_dir / relative_folder(owner)
 
 
 def relative_folder(owner: Owner) -> Path:

@@ -23,6 +23,7 @@ _HELP = {
     "screenshots": "Record one at each step (default), or only when asked: each or asked.",
     "drift": "When a live run finds the app changed since its cassette: report (default) or fail.",
 }
+_PRUNE = "After a full run that passed, delete the cassettes that no test uses."
 
 
 class Options(NamedTuple):
@@ -35,6 +36,7 @@ class Options(NamedTuple):
     artifacts: Path
     screenshots: Literal["each", "asked"]
     drift: Literal["report", "fail"]
+    prune: bool
     redact: list[str]
     drift_ignore: list[str]
     recipes: list[Path]
@@ -51,6 +53,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         group.addoption(_flag(name), action=action, metavar=name.rpartition("_")[2].upper(), help=text)
         kind: Literal["args", "float", "string"] = "args" if many else "float" if "timeout" in name else "string"
         parser.addini(f"vrski_{name}", text, kind, [] if many else "")
+    group.addoption("--vrski-prune", action="store_true", help=_PRUNE)
+    parser.addini("vrski_prune", _PRUNE, "bool", False)
     parser.addini(
         "vrski_redact",
         "Regular expressions, one a line, whose matches are kept out of all output.",
@@ -79,9 +83,12 @@ def resolve(config: pytest.Config) -> Options:
     if variant and not re.fullmatch(r"\w[\w.-]*", variant):
         raise pytest.UsageError(f"--vrski-variant is {variant!r}. Use a folder name, such as api34 or de-DE.")
 
+    prune = config.getoption("vrski_prune") or os.environ.get("VRSKI_PRUNE", "").lower() in ("1", "true", "yes")
+    prune = prune or _ini(config, "prune")
+
     def folder(name: str, default: str) -> Path:
         base = config.invocation_params.dir if typed[name] else config.rootpath
-        return base / Path(given[name] or default).expanduser()
+        return Path(os.path.normpath(base / Path(given[name] or default).expanduser()))
 
     return Options(
         devices,
@@ -92,6 +99,7 @@ def resolve(config: pytest.Config) -> Options:
         folder("artifacts", "vrski-artifacts"),
         given["screenshots"] or "each",
         given["drift"] or "report",
+        prune,
         _patterns(config, "redact"),
         _patterns(config, "drift_ignore"),
         _ini(config, "recipes"),
@@ -105,7 +113,7 @@ def _ini(config: pytest.Config, name: str) -> Any:
         value = config.getini(f"vrski_{name}")
     except (TypeError, ValueError) as error:
         raise pytest.UsageError(f"The ini key vrski_{name} cannot be used: {error}") from None
-    return str(value) if isinstance(value, int | float) else value
+    return str(value) if type(value) in (int, float) else value
 
 
 def _flag(name: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import pytest
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from pytest_vrski.api.takes import Take
     from pytest_vrski.plugin.run import Run
 
-_MARKER_ARGUMENTS = ("cassette", "policy", "timeout")
+_MARKER_ARGUMENTS = ("cassette", "policy", "timeout", "model")
 
 
 class Owner:
@@ -33,6 +34,12 @@ class Owner:
         #: Any of its reports failed, which a subtest's can while the test's own passes.
         self.failed = False
 
+    @property
+    def has_phone(self) -> bool:
+        """Whether it is a fixture that asks for a phone, itself or through another."""
+        asks = self.fixture is not None and "vrski_connect" in self.fixture.argnames
+        return asks or any(need.has_phone for need in self.needs)
+
     def undoing(self) -> Owner:
         """The teardown of this set-up."""
         teardown = Owner("teardown", self.node, self.request)
@@ -49,7 +56,17 @@ class Owners:
         self.fixtures: list[Owner] = []
         #: The set-ups that have not been torn down yet.
         self.standing: list[Owner] = []
+        #: The cassettes that have been looked for.
+        self.in_use: set[Path] = set()
         self.run: Run | None = None
+
+    def start_run(self, config: pytest.Config) -> Run:
+        if self.run is None:
+            from pytest_vrski.plugin.run import Run
+
+            self.run = Run(config, self)
+            config.pluginmanager.register(self.run, "vrski-run")
+        return self.run
 
     @property
     def current(self) -> Owner | None:
@@ -60,6 +77,8 @@ class Owners:
         self.test = Owner("test", item)
         if marker_of(item).get("cassette", "") is None and (self.options.mode == "replay" or not self.options.devices):
             pytest.skip("live only: it has no cassette, so run it with --vrski-device")
+        if uses_a_phone(item):
+            self.start_run(item.config).begin(self.test)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[Any], request: Any) -> Generator[None, Any, Any]:
@@ -96,6 +115,10 @@ class Owners:
 
 
 OWNERS = pytest.StashKey[Owners]()
+
+
+def uses_a_phone(item: pytest.Item | None) -> bool:
+    return "vrski_connect" in getattr(item, "fixturenames", ())
 
 
 def marker_of(node: Any) -> dict[str, Any]:

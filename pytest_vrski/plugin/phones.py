@@ -1,6 +1,8 @@
-"""The phones of a test run, by name: who holds each, and when it is fresh."""
+"""The phones of a test run, by name: who holds each, when it is fresh, and when it goes back to the pool."""
 
+import time
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from pytest_vrski.api.devices import Phone, is_simulated, open_phone
 from pytest_vrski.errors import DeviceError
@@ -9,6 +11,9 @@ from pytest_vrski.plugin.owners import Owner
 from pytest_vrski.redaction import Redactor
 from pytest_vrski.session import Session
 
+# Connecting takes a real phone a second or two, so workers that share one do not swap after every test.
+_TURN_SECONDS = 10
+
 
 class _Held:
     def __init__(self, session: Session) -> None:
@@ -16,16 +21,23 @@ class _Held:
         self.holders: set[Owner] = set()
         self.phone: Phone | None = None
         self.spec = ""
+        self.failed = False
 
 
 class Phones:
     def __init__(self, options: Options, redactor: Redactor, in_worker: bool) -> None:
         self._options = options
         self._redactor = redactor
-        self._in_worker = in_worker
+        self.in_worker = in_worker
+        #: The devices that have been taken out of the pool, and why.
+        self.lost: dict[str, str] = {}
         self._held: dict[str, _Held] = {}
         #: Real phones stay connected between tests, under the name that last had them.
         self._idle: dict[str, Phone] = {}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._held)
 
     def hold(self, name: str, owner: Owner, new_session: Callable[[], Session]) -> Session:
         if name not in self._held:
@@ -35,10 +47,27 @@ class Phones:
 
     def phone(self, name: str) -> Phone:
         """Opened on first use, which in replay never comes."""
+        if self._held[name].phone is None:
+            due = [one for one, held in self._held.items() if held.phone is None] if self.in_worker else [name]
+            if together := len(due) > max(1, len(self._idle)):
+                from pytest_vrski.device.lease import leasing_several
+
+                self.give_back()
+            with leasing_several() if together else nullcontext():
+                for one in due:
+                    self._held[one].phone = self._open(one, self._held[one])
+        phone = self._held[name].phone
+        assert phone is not None
+        return phone
+
+    def describe(self, name: str) -> str:
         held = self._held[name]
-        if held.phone is None:
-            held.phone = self._open(name, held)
-        return held.phone
+        return (held.phone and held.phone.serial) or held.spec or "none (replay)"
+
+    def distrust(self) -> None:
+        """A phone has failed. Connecting again will show whether it is lost."""
+        for held in self._held.values():
+            held.failed = True
 
     def release(self, owner: Owner) -> None:
         for name, held in list(self._held.items()):
@@ -47,17 +76,29 @@ class Phones:
                 continue
             del self._held[name]
             held.session.close()
-            # Workers take turns on a device, so they give it back after each test.
-            if held.phone is not None and held.phone.serial and not self._in_worker:
+            if held.phone is not None and held.phone.serial and not held.failed:
                 self._idle[name] = held.phone
             elif held.phone is not None:
                 held.phone.close()
 
+    def between_tests(self, next_needs_one: bool) -> None:
+        leases = [phone.lease for phone in self._idle.values() if phone.lease] if self.in_worker else []
+        if leases and not next_needs_one:
+            self.give_back()
+        elif any(time.monotonic() > lease.since + _TURN_SECONDS and lease.wanted for lease in leases):
+            from pytest_vrski.device.lease import POLL
+
+            self.give_back()
+            time.sleep(3 * POLL)  # Or this worker would have it back before the other looked.
+
+    def give_back(self) -> None:
+        while self._idle:
+            self._idle.popitem()[1].close()
+
     def close(self) -> None:
         for owner in {owner for held in self._held.values() for owner in held.holders}:
             self.release(owner)
-        while self._idle:
-            self._idle.popitem()[1].close()
+        self.give_back()
 
     def _open(self, name: str, held: _Held) -> Phone:
         if self._idle:
@@ -71,4 +112,7 @@ class Phones:
         # Every name can have a simulated phone of its own, but not a real one.
         specs = unused or [spec for spec in specs if is_simulated(spec)] or specs
         held.spec = specs[0] if is_simulated(specs[0]) or specs[0] == "auto" else ""
-        return open_phone(specs, self._redactor, self._options.timeout, ours=ours, shared=self._in_worker, private=True)
+        timeout = self._options.timeout
+        return open_phone(
+            specs, self._redactor, timeout, ours=ours, shared=self.in_worker, private=True, lost=self.lost
+        )

@@ -2,50 +2,69 @@
 it is saved or checked.
 """
 
-import inspect
-import shlex
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from pytest_vrski import hooks
-from pytest_vrski.api.takes import Checked, Live, Recorded, Replayed, Setup, Take
+from pytest_vrski.api.checked import Checked
+from pytest_vrski.api.takes import Live, Recorded, Setup, Take
+from pytest_vrski.api.walked import Walked
+from pytest_vrski.api.watching import through_hooks
 from pytest_vrski.cassette.load import is_cassette
 from pytest_vrski.cassette.model import MAIN_PHONE
-from pytest_vrski.device import Origin
-from pytest_vrski.errors import BadInput, ExpectationFailed, VrskiError
-from pytest_vrski.gate.policy import Policy
+from pytest_vrski.cassette.traffic.clients import Traffic
+from pytest_vrski.cassette.traffic.listening import Listener
+from pytest_vrski.errors import BadInput, DeviceError, VrskiError
 from pytest_vrski.plugin import evidence, naming
-from pytest_vrski.plugin.owners import Owner, Owners, marker_of
+from pytest_vrski.plugin.choosing import Chooser
+from pytest_vrski.plugin.owners import Owner, Owners, uses_a_phone
 from pytest_vrski.plugin.phones import Phones
+from pytest_vrski.plugin.sleeping import Sleeping
 from pytest_vrski.plugin.summary import Event
-from pytest_vrski.redaction import Redactor
 from pytest_vrski.session import Session
 from pytest_vrski.session.driver import Driver
 from pytest_vrski.settings import Timing
+
+if TYPE_CHECKING:
+    from pytest_vrski.plugin.allure import Allure
 
 
 class Run:
     def __init__(self, config: pytest.Config, owners: Owners) -> None:
         self._config = config
         self._owners = owners
-        self._options = owners.options
+        self._options = options = owners.options
+        config.add_cleanup(hooks.adopt(plugin for _, plugin in config.pluginmanager.list_name_plugin()))
         # One for the whole run: a password typed in one test may be on the screen in the next.
-        self._redactor = Redactor(self._options.redact)
+        self._redactor = hooks.new_redactor(options.redact)
         self._known_outside_tests = self._redactor.copy()
         self._phones = Phones(self._options, self._redactor, hasattr(config, "workerinput"))
-        #: Which test or fixture has written, or been found to fit, each cassette in this run.
-        self._claimed: dict[Path, str] = {}
+        self._allure: Allure | None = None
+        if listener := config.pluginmanager.get_plugin("allure_listener"):
+            from pytest_vrski.plugin import allure
+
+            self._allure = allure.Allure(listener)
+        watchers = [through_hooks, self._allure.watcher] if self._allure else [through_hooks]
+        setup = Setup(self._redactor, Timing(), watchers=watchers)
+        self._chooser = Chooser(config, owners, setup, self._phones.phone)
+        self._listener: Listener | None = None
+        config.pluginmanager.register(Sleeping(owners), "vrski-sleeping")
         self._torn_down: list[Owner] = []
         #: Set-ups that returned a value, which pytest goes on handing out, but did not fit their cassettes.
         self._broken: dict[Owner, VrskiError] = {}
         self._events: list[Event] = []
         self._sections: list[tuple[str, str]] = []
-        if self._options.mode != "replay":
-            hooks.manager().register(self)
+
+    def begin(self, owner: Owner) -> None:
+        """From here until the test ends, calls to models belong to whoever is running."""
+        __tracebackhide__ = True
+        if self._listener is None:
+            with _PlainErrors():
+                self._listener = Listener(self._traffic, stand_in_keys=self._chooser.replays_model(owner))
 
     def connect(self, name: str = MAIN_PHONE) -> Session:
         __tracebackhide__ = True
@@ -55,7 +74,8 @@ class Run:
             owner = self._owner()
             session = self._phones.hold(name, owner.setup or owner, lambda: Session.over(partial(self._driver, name)))
             # A missing phone is an error in set-up; a missing cassette is left to fail the test itself.
-            if isinstance(take := self._take(owner), Live):
+            # A worker waits until a phone is used, so that it can lease all that the test needs at once.
+            if isinstance(take := self._take(owner), Live) and not (self._phones.in_worker or isinstance(take, Walked)):
                 take.driver(name)
             return session
 
@@ -92,15 +112,17 @@ class Run:
         try:
             yield
         except (pytest.skip.Exception, pytest.xfail.Exception):
-            if isinstance(test.take, Replayed) and test.take.mismatch is not None:
+            if test.take is not None and test.take.mismatch is not None:
                 raise test.take.mismatch.with_traceback(None) from None
             raise
         with _PlainErrors():
             if take := self._take_if_due(test):
                 take.end_body()
+                if self._options.drift == "fail" and isinstance(take, Checked):
+                    self._refuse_drift(test, take.drift_so_far())
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_teardown(self) -> Generator[None, None, None]:
+    def pytest_runtest_teardown(self, nextitem: pytest.Item | None) -> Generator[None, None, None]:
         __tracebackhide__ = True
         test, clean = self._owners.test, False
         try:
@@ -109,13 +131,17 @@ class Run:
         finally:
             ended, self._torn_down = self._torn_down, []
             self._owners.test = None
+            self._stop_listening()
             try:
+                if self._allure and test and test.take:
+                    self._allure.describe_test(test.take, self._phones.describe)
                 for owner in [test, *ended] if test else ended:
                     owner.passed = clean and (owner.setup or owner).passed
                     self._finish(owner)
             finally:
                 if test is not None:
                     self._phones.release(test)
+                self._phones.between_tests(uses_a_phone(nextitem))
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
@@ -131,6 +157,7 @@ class Run:
                     "it did not pass, so replay will miss its cassette; mark it vrski(cassette=None) to skip it there"
                 )
                 self._events.append(Event("not recorded", self._shown(test.take.folder), "", [note], []))
+        self._events += [Event("lost", serial, "", [why], []) for serial, why in self._phones.lost.items()]
         report.sections += self._sections
         # Plain data on the report reaches the controller under xdist too.
         report.vrski_events = [tuple(event) for event in self._events]
@@ -155,14 +182,19 @@ class Run:
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self) -> None:
+        self._stop_listening()
         self._phones.close()
-        if self._options.mode != "replay":
-            hooks.manager().unregister(self)
 
-    def pytest_vrski_apps(self) -> list[Any]:
-        """Passes on what conftest.py files and pytest's plugins offer."""
-        offers = self._config.pluginmanager.subset_hook_caller("pytest_vrski_apps", [self])()
-        return [app for apps in offers for app in apps]
+    def _stop_listening(self) -> None:
+        if self._listener is not None:
+            self._listener.close()
+            self._listener = None
+
+    def _traffic(self) -> Traffic | None:
+        owner = self._owners.current
+        if owner is None or (owner.take is None and owner.kind != "test" and not owner.has_phone):
+            return None
+        return self._take(owner).traffic
 
     def _owner(self) -> Owner:
         if self._owners.current is None:
@@ -176,77 +208,28 @@ class Run:
 
     def _take(self, owner: Owner) -> Take:
         if owner.take is None:
-            owner.take = self._new_take(owner)
+            owner.take = self._chooser.new_take(owner)
+            self.begin(owner)
         return owner.take
 
     def _take_if_due(self, owner: Owner) -> Take | None:
         """An owner that did nothing still answers to its cassette, which may say that it should have."""
         if owner.take is not None:
             return owner.take
-        if owner.kind == "test" and "vrski_connect" not in getattr(owner.node, "fixturenames", ()):
+        if owner.kind == "test" and not uses_a_phone(owner.node):
             return None
-        folder = self._folder(owner)
+        folder = self._chooser.folder(owner)
         return self._take(owner) if folder is not None and is_cassette(folder) else None
-
-    def _new_take(self, owner: Owner) -> Take:
-        options, marker = self._options, marker_of(owner.node)
-        policy = marker.get("policy")
-        if not isinstance(policy, Policy | None):
-            raise BadInput(f"policy= takes a Policy, not {policy!r}. Import Policy from pytest_vrski.")
-        inherited = {k: v for setup in self._owners.standing if setup.take for k, v in setup.take.remembered.items()}
-        timing = Timing(marker.get("timeout", options.timeout), options.settle_timeout)
-        setup = Setup(
-            self._redactor, timing, policy, options.screenshots, inherited, options.recipes, options.drift_ignore
-        )
-        folder, phone = self._folder(owner), self._phones.phone
-        if options.mode == "replay" or (options.mode == "missing" and not self._needs_phone(owner)):
-            return Replayed(setup, folder or self._own_folder(owner), partial(self._remedy, owner))
-        if folder is None or options.mode == "off" or (options.mode == "missing" and is_cassette(folder)):
-            return Live(setup, phone)
-        # A test that is run again may record again; a fixture that is set up again must do as before.
-        shared = folder in self._claimed and (owner.fixture is not None or self._claimed[folder] != owner.node.nodeid)
-        if options.mode == "record" and not shared:
-            return Recorded(setup, phone, folder)
-        return Checked(setup, phone, folder, keep_on_drift=options.drift == "fail", shared=shared)
-
-    def _needs_phone(self, owner: Owner) -> bool:
-        """Set-up must really happen if any test that stands on it is to be recorded."""
-        if owner.setup is not None and owner.setup.take is not None:
-            return isinstance(owner.setup.take, Live)
-        owners = [owner]
-        if owner.fixture is not None and self._options.devices:
-            # A fixture that was asked for by name may be asked for by any test that has `request`.
-            asking = self._owners.test.node.fixturenames if self._owners.test else ()
-            sign = owner.fixture.argname if owner.fixture.argname in asking else "request"
-            tests = (item for item in owner.node.session.items if owner.node in item.listchain())
-            owners += [Owner("test", test) for test in tests if sign in getattr(test, "fixturenames", ())]
-            if inspect.isgeneratorfunction(owner.fixture.func):
-                owners.append(owner.undoing())
-        return not all(folder and is_cassette(folder) for folder in map(self._folder, owners))
-
-    def _folder(self, owner: Owner) -> Path | None:
-        """None for what is live only."""
-        chosen = marker_of(owner.node).get("cassette", "")
-        if not isinstance(chosen, str | Path | None):
-            raise BadInput(f"cassette= takes a path or None, not {chosen!r}.")
-        if chosen is None:
-            return None
-        return self._options.cassette_dir / chosen if chosen and owner.kind == "test" else self._own_folder(owner)
-
-    def _own_folder(self, owner: Owner) -> Path:
-        return self._options.cassette_dir / naming.relative_folder(owner)
-
-    def _remedy(self, owner: Owner, origin: Origin | None) -> str:
-        device = self._options.devices or ["virtual" if origin == "virtual" else "auto"]
-        test = self._owners.test.node if self._owners.test and owner.setup is None else owner.node
-        words = [*(f"--vrski-device={spec}" for spec in device), "--vrski-mode=record", *self._options.repeat]
-        chosen = str(self._config.cwd_relative_nodeid(test.nodeid))
-        return shlex.join(["pytest", *words, *([chosen] if chosen else [])])
 
     def _finish(self, owner: Owner) -> None:
         __tracebackhide__ = True
         with _PlainErrors():
             take = self._take_if_due(owner) if owner.passed else None
+            if isinstance(take, Live) and not take.drivers:
+                for name in self._phones.names:
+                    take.driver(name)  # Even an empty cassette says where it is from.
+            if self._allure and owner.take:
+                self._allure.take_ended(owner.take)
             if take is None:
                 return
             if owner.kind != "teardown":
@@ -255,14 +238,18 @@ class Run:
                 self._refuse_secret_name(take.folder)
             outcome = take.finish()
             if isinstance(take, Recorded):
-                self._claimed[take.folder] = owner.node.nodeid
-            name = self._shown(take.folder) if isinstance(take, Recorded | Replayed) else owner.node.nodeid
+                self._chooser.claimed[take.folder] = owner.node.nodeid
+            name = self._shown(take.folder) if hasattr(take, "folder") else owner.node.nodeid
             self._events.append(Event(outcome.what, name, outcome.origin or "", [*outcome.notes], [*outcome.drift]))
-            if outcome.drift and self._options.drift == "fail":
-                raise ExpectationFailed(
-                    "The app has changed since the cassette was recorded:\n  " + "\n  ".join(outcome.drift)
-                    + f"\nIf that is expected, record again: {self._remedy(owner, outcome.origin)}"
-                )  # fmt: skip
+            if self._options.drift == "fail":
+                self._refuse_drift(owner, outcome.drift)
+
+    def _refuse_drift(self, owner: Owner, drift: Sequence[str]) -> None:
+        if drift:
+            raise evidence.AppDrifted(
+                "The app has changed since the cassette was recorded:\n  " + "\n  ".join(drift)
+                + f"\nIf that is expected, record again: {self._chooser.remedy(owner, None)}"
+            )  # fmt: skip
 
     def _refuse_secret_name(self, folder: Path) -> None:
         parameters = folder.name.partition("[")[2]
@@ -270,11 +257,23 @@ class Run:
             raise BadInput("The test's id holds a secret, which would name its cassette. Give parametrize ids=.")
 
     def _keep_evidence(self, owner: Owner, error: BaseException | None) -> None:
-        if owner.take is None or not owner.take.drivers:
+        if isinstance(error, DeviceError):
+            self._phones.distrust()
+        if owner.take is None or not (owner.take.drivers or owner.take.mismatch):
             return
         folder = self._options.artifacts / self._redactor(str(naming.relative_folder(owner)))
-        self._sections += evidence.keep(owner.take, folder, error)
+        kept = evidence.keep(owner.take, folder, owner.node.nodeid, error)
+        self._sections += [(f"vrski: {title}", text) for title, text in kept.texts]
         self._events.append(Event("failed", self._shown(folder), "", [], []))
+        if "trace" in kept.files:
+            self._events.append(Event("traced", kept.files["trace"].as_uri(), "", [], []))
+        if self._owners.test is not None:
+            # JUnit XML has a test's properties.
+            properties = self._owners.test.node.user_properties
+            named = [(f"vrski_{kind}", str(path)) for kind, path in ({"artifacts": folder} | kept.files).items()]
+            properties += [pair for pair in named if pair not in properties]
+        if self._allure is not None:
+            self._allure.attach_failure(kept)
 
     def _shown(self, path: Path) -> str:
         here = self._config.invocation_params.dir

@@ -4,31 +4,39 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 _ORIGINS = {"device": "a real device", "virtual": "the virtual phone", "import": "an import"}
+_MISHAPS = ("failed", "traced", "not recorded", "lost")
 
 
 class Event(NamedTuple):
-    #: An outcome of a take, "failed" or "not recorded".
+    #: An outcome of a take, or one of `_MISHAPS`.
     what: str
-    #: The cassette, or for a failure the folder of its files.
+    #: The cassette, or for a failure its trace or the folder of its files, or a lost device.
     name: str
     origin: str
     notes: list[str]
     drift: list[str]
 
 
-def write_summary(terminal: Any, plain_events: list[Any]) -> None:
+def write_summary(terminal: Any, plain_events: list[Any], unused: list[str]) -> None:
     events = [Event(*event) for event in plain_events]
     terminal.section("vrski")
-    counts = Counter((event.what, event.origin) for event in events if event.what not in ("failed", "not recorded"))
+    counts = Counter((event.what, event.origin) for event in events if event.what not in _MISHAPS)
     for (what, origin), count in sorted(counts.items()):
         done = "ran live, cassette kept" if what == "kept" else what
         terminal.line(f"{count} {done}" + (f" (screens from {_ORIGINS[origin]})" if origin else ""))
-    for event in sorted(events):
+    # Each worker finds out for itself.
+    for serial, why in {event.name: event.notes[0] for event in events if event.what == "lost"}.items():
+        terminal.line(f"{serial} was taken out of the pool: {why}", yellow=True)
+    for event in sorted(event for event in events if event.what != "lost"):
         if event.what in ("recorded", "re-recorded") or event.notes:
             terminal.line(f"{event.what} {event.name}" + "".join(f": {note}" for note in event.notes))
         elif event.what == "failed":
             terminal.line(f"failure files in {event.name}")
+        elif event.what == "traced":
+            terminal.line(f"trace of the failure: {event.name}")
         if event.drift:
             terminal.line(f"drift in {event.name}:", yellow=True)
             for line in event.drift:
                 terminal.line(f"  {line}")
+    for line in unused:
+        terminal.line(line)

@@ -25,6 +25,9 @@ PASSING = (ElementNotFound, NotActionable, ScreenUnreadable, ExpectationFailed)
 #: Long enough for anything that moves to have moved.
 GLANCE = 0.001
 
+#: Told of an action and the screen that it meets. What it returns is told of the screen after it, or the error.
+Watcher = Callable[[actions.Action, Screen | None], Callable[[Screen | None, BaseException | None], None]]
+
 _FIRST_PAUSE = 0.01
 _LONGEST_PAUSE = 0.25
 _MOST_GLANCES = 4
@@ -57,6 +60,8 @@ class Driver:
         self.clear_popup: Callable[[Screen], bool] | None = None
         #: Recipes lie a layer above, so whoever builds the session hands their runner down.
         self.run_recipe: Callable[[Any, Any, dict[str, object]], Any] | None = None
+        self.watchers: list[Watcher] = []
+        self._waiting_for_the_end: list[Callable[[Screen | None, BaseException | None], None]] = []
 
     def read(self) -> Screen:
         self.before_last, self.last = self.last, None
@@ -109,12 +114,25 @@ class Driver:
 
     def send(self, action: actions.Action) -> Reply:
         """Act without waiting for the screen."""
+        if self.watchers:
+            self.end_action()
+            met = self.last or self.reader.read_if_legible(self.gate.last_dump, self.gate.info.size)
+            for watcher in self.watchers:
+                self._waiting_for_the_end.append(watcher(action, met))
         try:
             return self.gate.act(action)
+        except BaseException as error:
+            self.end_action(error)
+            raise
         finally:
             self.last = self.before_last = None
             self.motion.acted()
             self.refs.acted()
+
+    def end_action(self, error: BaseException | None = None) -> None:
+        """An action lasts until its verb returns or the next one begins."""
+        while self._waiting_for_the_end:
+            self._waiting_for_the_end.pop()(self.last, error)
 
     def perform(
         self,

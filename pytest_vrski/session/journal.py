@@ -68,6 +68,7 @@ def verb(function: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P]
             driver.busy = False
             if driver.journal is not None:
                 driver.journal.calls.append(_Call(function, arguments, options, outcome))
+            driver.end_action(outcome if isinstance(outcome, VrskiError) else None)
         return value
 
     return run

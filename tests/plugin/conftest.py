@@ -7,8 +7,6 @@ import pytest_vrski.plugin.run
 import pytest_vrski.virtual
 from pytest_vrski import connect
 
-# Plugins that the development tools bring along, and that only slow the inner runs down.
-BYSTANDERS = ("schemathesis", "hypothesispytest", "anyio", "huggingface_hub", "playwright", "randomly", "recording")
 PRELUDE = """
 import os, uuid, pytest
 from pytest_vrski import *
@@ -29,7 +27,6 @@ def suite(pytester, pytestconfig, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath))
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     monkeypatch.setenv("COLUMNS", "200")
-    monkeypatch.setenv("PYTEST_ADDOPTS", " ".join(f"-p no:{name}" for name in BYSTANDERS))
     pytester.makeini("[pytest]")
 
     def write(source, name="test_app"):

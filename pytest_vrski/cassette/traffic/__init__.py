@@ -1,0 +1,1 @@
+"""Calls to models, recorded in a cassette and replayed from it."""
