@@ -18,7 +18,7 @@ def outline(recording: Recording) -> list[dict[str, object]]:
             {
                 "step": step.step,
                 "phone": step.phone,
-                "action": _action(step),
+                "action": action_in_words(step),
                 "screen": shown,
                 "queries": asked,
             }
@@ -26,7 +26,7 @@ def outline(recording: Recording) -> list[dict[str, object]]:
     return rows
 
 
-def _action(step: Step) -> str:
+def action_in_words(step: Step) -> str:
     if step.action is None:
         return "(start)" if not step.step else "(not recorded)" if step.gap else "(changes by itself)"
     hit = step.hit

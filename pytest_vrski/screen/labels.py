@@ -12,7 +12,7 @@ _FOLDS = {
     **dict.fromkeys(map(ord, "“”„‟″«»"), '"'),
 }
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
-_CLOCK = re.compile(r"(?<![\d:])\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?!\d)(?:\s?[AaPp]\.?[Mm]\b\.?)?")
+CLOCK = re.compile(r"(?<![\d:])\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?!\d)(?:\s?[AaPp]\.?[Mm]\b\.?)?")
 _LONGEST_TICK = 3
 
 
@@ -34,18 +34,22 @@ def one_line(text: str) -> str:
 def quoted(text: str, limit: int = 80) -> str:
     """Text for an error message, with its invisible code points spelled out."""
     cut = text if len(text) <= limit else text[:limit] + "…"
-    return '"' + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in cut) + '"'
+    return f'"{printable(cut)}"'
+
+
+def printable(text: str) -> str:
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def is_clock(text: str) -> bool:
-    return ":" in text and _CLOCK.fullmatch(text.strip()) is not None
+    return ":" in text and CLOCK.fullmatch(text.strip()) is not None
 
 
 def is_tick(was: str, now: str) -> bool:
     """Whether the two differ only in clocks, each by no more than a moment's passing."""
     if ":" not in was or without_clock(was) != without_clock(now):
         return False
-    pairs = zip(_CLOCK.findall(was), _CLOCK.findall(now), strict=False)
+    pairs = zip(CLOCK.findall(was), CLOCK.findall(now), strict=False)
     return all(abs(_reading(old) - _reading(new)) <= _LONGEST_TICK for old, new in pairs)
 
 
@@ -56,4 +60,4 @@ def _reading(clock: str) -> int:
 
 
 def without_clock(text: str) -> str:
-    return _CLOCK.sub("0:00", text) if ":" in text else text
+    return CLOCK.sub("0:00", text) if ":" in text else text

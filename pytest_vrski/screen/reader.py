@@ -10,9 +10,9 @@ _SCREENS_KEPT = 8
 
 
 class ScreenReader:
-    def __init__(self, redactor: Redactor | None = None) -> None:
+    def __init__(self, redactor: Redactor | None = None, kept: int = _SCREENS_KEPT) -> None:
         self.redactor = masks = redactor or Redactor()
-        self._parse = lru_cache(_SCREENS_KEPT)(lambda xml, size: Screen(xml, size, masks))
+        self._parse = lru_cache(kept)(lambda xml, size: Screen(xml, size, masks))
 
     def read(self, xml: bytes, size: tuple[int, int]) -> Screen:
         return self._parse(xml, size)

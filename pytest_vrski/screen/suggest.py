@@ -1,63 +1,103 @@
 """The sturdiest selector that means one element and no other."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from pytest_vrski.errors import AmbiguousTarget, ElementNotFound
+from pytest_vrski.redaction import has_mask
 from pytest_vrski.screen.element import Element
 from pytest_vrski.screen.hit import aim
-from pytest_vrski.screen.matching import find_all, find_one
+from pytest_vrski.screen.matching import Purpose, find_all, find_one
 from pytest_vrski.screen.selector import Selector
+from pytest_vrski.screen.volatile import is_steady, steady_pieces
 
 _LONGEST_GOOD_LABEL = 80
+_SHORTEST_GOOD_PIECE = 4
+_NAMES_TRIED = 4
 _NEIGHBOURS_TRIED = 4
+_GROUPS_TRIED = 6
 
 
 def suggest(element: Element) -> dict[str, Any]:
     """Keyword arguments for `tap` or `find`: words before ids, ids before neighbours, counting last."""
     target = element.target
-    for criteria in _wishes(target):
+    x, y = aim(target) or target.bounds.center
+    return next(suggestions(element), {"x": x, "y": y})
+
+
+def suggestions(element: Element, purpose: Purpose = "touch", known: Collection[str] = ()) -> Iterator[dict[str, Any]]:
+    """All that mean it alone, the sturdiest first. `known` texts are the caller's own, so their digits will last."""
+    target = element.target
+    for criteria in _wishes(target, known):
         try:
-            if find_one(target.screen, Selector(**_nested(criteria)), "touch").target is target:
-                return criteria
+            if find_one(target.screen, Selector.of(criteria), purpose).target is target:
+                yield criteria
         except (ElementNotFound, AmbiguousTarget):
             continue
-    x, y = aim(target) or target.bounds.center
-    return {"x": x, "y": y}
 
 
-def _nested(criteria: dict[str, Any]) -> dict[str, Any]:
-    return criteria | {"near": Selector(criteria["near"])} if "near" in criteria else criteria
+def lasts(text: str, known: Collection[str] = ()) -> bool:
+    """Whether it makes a good label: short, and no date, count, price or secret."""
+    fits = 0 < len(text.strip()) <= _LONGEST_GOOD_LABEL and not has_mask(text)
+    return fits and (text in known or is_steady(text))
 
 
-def _wishes(target: Element) -> Iterator[dict[str, Any]]:
-    names = _names(target)
+def lasting_piece(text: str) -> str:
+    """The longest part of a label that will stay the same, for `contains=`; empty if it has none."""
+    piece = "" if has_mask(text) else max(steady_pieces(text), key=len, default="")
+    if len(piece) > _LONGEST_GOOD_LABEL:
+        piece = piece[: _LONGEST_GOOD_LABEL // 2].rsplit(" ", 1)[0]
+    return piece if len(piece) >= _SHORTEST_GOOD_PIECE else ""
+
+
+def _wishes(target: Element, known: Collection[str]) -> Iterator[dict[str, Any]]:
+    names, states = _names(target)
+    lasting = [{"label": text} for text in names if lasts(text, known)][:_NAMES_TRIED]
+    fleeting = [{"label": text} for text in (*names, *states) if {"label": text} not in lasting][:_NAMES_TRIED]
     by_id = [{"element_id": target.short_id}] if target.short_id.strip() else []
-    yield from names
+    pieces = [{"contains": piece} for text in names[:2] if not lasts(text, known) and (piece := lasting_piece(text))]
+    role = {"role": target.role}
+    yield from lasting
     yield from by_id
-    yield from (name | more for name in names[:1] for more in (*by_id, {"role": target.role}))
-    general = [*names[:1], *by_id, {"role": target.role}]
-    yield from (general[0] | {"near": label} for label in _neighbours(target))
-    for criteria in general:
-        found = find_all(target.screen, Selector(**criteria))
+    yield from (name | more for name in lasting[:1] for more in (*by_id, role))
+    # The digits of a key or of a day in a calendar are its name.
+    yield from (name for name in fleeting[:1] if len(name["label"]) <= 2)
+    yield from (piece | more for piece in pieces for more in ({}, *by_id, role))
+    general = [*lasting[:1], *by_id, *pieces[:1], role]
+    for anchor in _neighbours(target, known):
+        yield from (general[0] | {relation: anchor} for relation in ("within", "near"))
+    yield from (general[0] | {"within": {"element_id": name}} for name in _groups(target))
+    yield from fleeting
+    yield from (name | more for name in fleeting[:1] for more in (*by_id, role))
+    for criteria in (*general[:-1], *fleeting[:1], role):
+        found = find_all(target.screen, Selector.of(criteria))
         found = [element for element in found if aim(element)] or found
         yield from (criteria | {"nth": nth} for nth, element in enumerate(found) if element.target is target)
 
 
-def _names(target: Element) -> list[dict[str, Any]]:
-    """A field goes by its hint, since its text is about to change."""
-    words = [text for part in target.parts for text in (part.text, part.content_desc)]
+def _names(target: Element) -> tuple[list[str], list[str]]:
+    """Its names, and the words that only tell its state: what a field holds, or a switch's "ON"."""
     if target.editable:
-        words = [target.hint, target.content_desc] if target.hint else [target.content_desc, target.text]
-    distinct = dict.fromkeys(text for text in words if text.strip())
-    return [{"label": text} for text in sorted(distinct, key=lambda text: len(text) > _LONGEST_GOOD_LABEL)][:4]
+        names, states = [target.hint, target.content_desc], [] if target.hint else [target.text]
+    else:
+        words = [(part, text) for part in target.parts for text in (part.text, part.content_desc)]
+        states = [text for part, text in words if part.has_own_check and text.casefold() in ("on", "off")]
+        names = [text for _, text in words if text not in states]
+    usable = [
+        [text for text in dict.fromkeys(texts) if text.strip() and not has_mask(text)] for texts in (names, states)
+    ]
+    return usable[0], usable[1]
 
 
-def _neighbours(target: Element) -> list[str]:
-    """Labels from the smallest group around the target that has any of its own."""
+def _neighbours(target: Element, known: Collection[str]) -> list[str]:
+    """Labels from the smallest group around the target that has any that will last."""
     for group in target.ancestors[:3]:
         others = (e for e in group.descendants if e.shown and not target.holds(e) and not e.editable)
-        labels = [text for e in others if 0 < len((text := e.text or e.content_desc).strip()) <= _LONGEST_GOOD_LABEL]
+        labels = [text for e in others if lasts(text := e.text or e.content_desc, known)]
         if labels:
             return [] if group.is_backdrop else labels[:_NEIGHBOURS_TRIED]
     return []
+
+
+def _groups(target: Element) -> list[str]:
+    return [group.short_id for group in target.ancestors[:_GROUPS_TRIED] if group.short_id.strip()]

@@ -53,7 +53,9 @@ def test_no_tap_that_worked_is_refused_and_each_can_be_written_by_label(corpus, 
                 target = screen.element_at(step["action"]["x"], step["action"]["y"])
                 criteria = screen.selector_for(target)
                 assert target.enabled
-                assert "label" in criteria or not target.label
+                # A stock dump does not tell a field's hint from its text, and a count will not last.
+                by_id_or_part = target.editable or "results" in target.label
+                assert "label" in criteria or not target.label or (by_id_or_part and not criteria.keys() & {"nth", "x"})
                 assert reached(screen, **criteria) is target
                 taps += 1
     assert taps >= 29

@@ -1,0 +1,151 @@
+import json
+from dataclasses import replace
+
+import msgspec
+import pytest
+
+from pytest_vrski import connect
+from pytest_vrski.cassette.drift import drift
+from pytest_vrski.cassette.importers import import_source
+from pytest_vrski.cassette.importers.reel import swipe
+from pytest_vrski.cassette.load import load
+from pytest_vrski.cassette.save import save
+from pytest_vrski.device import actions
+from pytest_vrski.redaction import Redactor
+from tests.support.flows import turn_wifi_on
+from tests.support.screens import sketch
+from tests.support.takes import command, recorded
+
+HOME, FORM, SAVED = ["button: New", "button: Help"], ["text: Note", "button: Save"], ["text: Saved", "button: Close"]
+RENAMED = ["text: Note", "button: Done"]
+RATING = sketch(["text: Rate us", "button: Later"], dialog=True)[0]
+OLD = recorded(HOME, "New", FORM, "Save", SAVED, "Close", HOME)
+
+
+def test_a_renamed_control_is_the_same_route_and_is_told_once():
+    old = recorded(HOME, "New", FORM, "Note", FORM, "Save", SAVED)
+    new = recorded(HOME, "New", RENAMED, "Note", RENAMED, "Done", ["text: Stored", "button: Close"])
+    assert drift(old, old) == []
+    assert drift(old, new) == ['step 1: "Save" is now "Done"', 'step 3: "Saved" is now "Stored"']
+
+
+def test_after_a_detour_the_steps_line_up_again():
+    new = recorded(HOME, "New", RATING, "Later", RENAMED, "Done", [*SAVED, "button: Share"], "Close", HOME)
+    assert drift(OLD, new) == [
+        'step 1: new dialog "Rate us"',
+        'step 2: only the new recording does tap button "Later"',
+        'step 2 (was 1): "Save" is now "Done"',
+        'step 3 (was 2): new button "Share"',
+    ]
+    assert drift(new, OLD)[1].startswith('step 2: only the old recording does tap button "Later"')
+    assert not any("recording" in line for line in drift(OLD, new, routes=False))
+
+
+def test_another_route_is_not_taken_for_a_changed_app():
+    new = recorded(HOME, "Help", ["text: Manual", "button: Close"], "Close", HOME)
+    assert drift(OLD, new) == [
+        'step 1: the routes part: the new recording does tap button "Help", '
+        'the old one tap button "New", then tap button "Save"; they meet again at step 2'
+    ]
+
+
+def test_a_run_that_stopped_early_is_shorter_unless_that_is_expected():
+    stopped = recorded(HOME, "New", FORM)
+    assert drift(OLD, stopped) == [
+        'step 2: only the old recording goes on, to tap button "Save", then tap button "Close"'
+    ]
+    assert drift(stopped, OLD)[0].startswith("step 2: only the new recording goes on")
+    assert drift(OLD, stopped, partial=True) == []
+
+
+def test_the_control_that_a_failed_run_needed_comes_first_and_no_price_is_cut():
+    def form(word, price, last):
+        return [
+            *(f"button#b{name}: {word} {name}" for name in "abcdef"),
+            *(f"text: Same {c}" for c in "abc"),
+            price,
+            last,
+        ]
+
+    old = recorded(HOME, "New", form("Old", "text: $5", "button#ok: Save"), "Save", SAVED)
+    new = recorded(HOME, "New", form("Fresh", "text: $6", "button#ok: Done"), actions.Key("home"), HOME)
+    new.steps[-1].teardown = True
+    [line] = drift(old, new, partial=True)
+    assert line.startswith('step 1: "Save" is now "Done"; "$5" is now "$6"')
+    assert line.endswith("; and 3 more")
+
+
+def test_what_the_phone_was_left_on_the_number_of_swipes_and_echoes_are_not_drift():
+    launch, up = actions.Launch("com.example.app"), swipe("up", 500, 900)
+    old = recorded(HOME, launch, FORM, up, FORM, up, SAVED, actions.Stop("com.example.app"), HOME)
+    assert drift(old, recorded(SAVED, launch, FORM, up, SAVED, actions.Stop("com.example.app"), FORM)) == []
+    ada, bob = (
+        recorded(["field: Name"], actions.Type(n), [f"field: Name | {n}", f"text: Hi {n}"]) for n in ("Ada", "Bob")
+    )
+    assert drift(ada, bob) == ['step 1: the new recording types "Bob", the old one "Ada"']
+
+
+def test_each_phone_is_compared_with_its_namesake():
+    def two(other):
+        shifted = replace(other, frames=OLD.frames + other.frames)
+        steps = [msgspec.structs.replace(step, phone="friend") for step in other.steps]
+        for step in steps:
+            step.track = msgspec.structs.replace(step.track, last_frame=step.track.last_frame + len(OLD.frames))
+        return replace(shifted, phones=OLD.phones | {"friend": OLD.phones["main"]}, steps=OLD.steps + steps)
+
+    assert drift(two(recorded(FORM)), two(recorded(RENAMED))) == ['step 0 on phone friend: "Save" is now "Done"']
+    assert drift(two(recorded(FORM)), OLD) == ["step 0 on phone friend: only the old recording uses this phone"]
+
+
+def test_the_same_test_days_later_has_no_drift(tmp_path):
+    for name, wait in (("early", 0), ("late", 40 * 86_400 + 4000)):
+        with connect("virtual", record=tmp_path / name) as phone:
+            phone.device.clock.sleep(wait)
+            turn_wifi_on(phone)
+    early, late = load(tmp_path / "early"), load(tmp_path / "late")
+    assert early.last_frame(early.steps[1]) != late.last_frame(late.steps[1])
+    assert drift(early, late) == []
+
+
+def test_the_command(tmp_path, capsys, monkeypatch):
+    def diff(*arguments):
+        return command(capsys, monkeypatch, "diff", *arguments)
+
+    old, new = tmp_path / "old", tmp_path / "new"
+    save(recorded(FORM), old)
+    save(recorded(["text: Note", 'button: \x9b2J</script>"\n{x}\u202e']), new)
+    assert diff(old, old) == (0, "", "No drift.\n")
+    assert diff(old, new)[:2] == (1, 'step 0: "Save" is now "\\x9b2J</script>"\\n{x}\\u202e"\n')
+    assert diff(old, new, "--ignore", "Save", "--ignore", "(?s).*script.*")[0] == 0
+    code, out, _ = diff(old, new, "--json")
+    assert (code, json.loads(out)[0] | {"words": ""}) == (
+        1,
+        {"phone": "main", "step": 0, "old_step": 0, "kind": "renamed", "words": ""},
+    )
+    for bad, cause in (([tmp_path], "no cassette"), ([new, "--ignore", "("], "not a regular expression")):
+        code, out, error = diff(old, *bad)
+        assert (code, out, cause in error) == (2, "", True)
+
+
+@pytest.fixture
+def again(corpus):
+    def between(name):
+        return drift(
+            *(import_source(corpus / "traces" / n, Redactor(), "asked").recording for n in (name, f"{name}-again"))
+        )
+
+    return between
+
+
+def test_real_settings_five_days_apart(again):
+    launcher, route = again("settings-wifi")
+    assert launcher.startswith("step 0: ")
+    assert all(app in launcher for app in ("Chrome", "Settings"))
+    assert "Nov" not in launcher
+    assert route == 'step 4: only the old recording goes on, to tap switch "Wi-Fi"'
+
+
+def test_a_real_shop_changes_its_offers_and_not_only_its_counts(again):
+    lines = again("shop-tshirt")
+    assert [line.partition(":")[0] for line in lines] == ["step 0", "step 3", "step 8"]
+    assert "$" in lines[1]
