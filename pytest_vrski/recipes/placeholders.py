@@ -22,6 +22,11 @@ def mark(source: str) -> str:
     return _WRITTEN.sub(lambda found: found[0].replace("{", _OPEN).replace("}", _CLOSE), source)
 
 
+def literally(text: str) -> str:
+    """How to write text so that none of it is taken for a parameter."""
+    return re.sub(r"\{[^\W\d]\w*\}", lambda found: f"{{{found[0]}}}", text)
+
+
 def as_written(text: str) -> str:
     return text.replace(_OPEN, "{").replace(_CLOSE, "}")
 
@@ -39,9 +44,13 @@ def fill(text: str, values: Mapping[str, str], escape: Escape = lambda before, v
 
 def for_shell(before: str, value: str) -> str:
     """One word's worth of plain text, also between the template's own quotes."""
-    closed = _CLOSED_QUOTES.match(before)
-    open_quote = before[closed.end() if closed else 0 :][:1].strip("\\")
-    return open_quote + shlex.quote(value) + open_quote
+    return open_quote(before) + shlex.quote(value) + open_quote(before)
+
+
+def open_quote(command: str) -> str:
+    """The quote that a shell is still inside at the end of this, if any."""
+    closed = _CLOSED_QUOTES.match(command)
+    return command[closed.end() if closed else 0 :][:1].strip("\\")
 
 
 def for_url(before: str, value: str) -> str:
