@@ -1,0 +1,42 @@
+"""schemathesis, from the OpenAPI document. VRSKI_FUZZ_EXAMPLES makes it try more."""
+
+import os
+
+import schemathesis
+from hypothesis import HealthCheck, Phase, given, settings, strategies
+
+from pytest_vrski.gate.ledger import FolderLedger
+
+EXAMPLES = int(os.environ.get("VRSKI_FUZZ_EXAMPLES", "3"))
+
+
+def test_no_request_gets_a_500(served, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # Hypothesis writes where it runs.
+    url, statuses = served.listen(), set()
+    schema = schemathesis.openapi.from_dict(served.get("/openapi.json"))
+    schema.validate()
+    for operation in (found.ok() for found in schema.get_all_operations()):
+        modes = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
+
+        @settings(
+            max_examples=EXAMPLES * (10 if operation.path.endswith("action") else 1),
+            phases=[Phase.generate],
+            derandomize=True,
+            deadline=None,
+            suppress_health_check=list(HealthCheck),
+        )
+        @given(strategies.one_of(modes))
+        def fuzz(case):
+            # A made-up id would get no further than 404.
+            for part in (case.path_parameters, case.query, case.body):
+                if isinstance(part, dict) and "session_id" in part:
+                    part["session_id"] = "a"
+            response = case.call(base_url=url)
+            statuses.add(response.status_code)
+            checks = schemathesis.checks
+            case.validate_response(response, checks=[checks.not_a_server_error, checks.response_schema_conformance])
+
+        fuzz()
+        FolderLedger("virtual").resume()
+        served.start()
+    assert {200, 422} <= statuses
