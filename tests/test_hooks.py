@@ -1,3 +1,6 @@
+import pytest_vrski.plugin.run  # noqa: F401 - loaded before pytester takes its snapshot of sys.modules
+from pytest_vrski.cassette.load import load
+
 APP = """
 from pytest_vrski.virtual import App, kit
 
@@ -31,3 +34,43 @@ def test_a_package_can_add_an_app_without_pytest(pytester):
     (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: hello\nVersion: 1.0\n")
     (metadata / "entry_points.txt").write_text("[vrski]\nhello = hello\n")
     assert pytester.runpython_c(USE + "use(connect('virtual'))").ret == 0
+
+
+WATCHING = """
+import re
+seen = []
+
+def pytest_vrski_redact():
+    return ["Airplane", re.compile(r"Data \\w+")]
+
+def pytest_vrski_before_action(action, screen):
+    if getattr(action, "key", "") == "power":
+        raise RuntimeError("not that key")
+    seen.append(("before", type(action).__name__, screen.package))
+
+def pytest_vrski_after_action(phone, what, screen, error):
+    seen.append((phone, what.split()[0], screen.package, error))
+"""
+
+
+def test_hooks_redact_and_see_each_action_once_live_and_in_replay(pytester):
+    pytester.makeconftest(WATCHING)
+    pytester.makepyfile("""
+        import pytest
+        from conftest import seen
+
+        def test_watched(vrski):
+            home = vrski.screen().package
+            vrski.tap("Settings")
+            assert seen == [("before", "Touch", home), ("main", "tap", "com.android.settings", None)]
+            with pytest.raises(RuntimeError):
+                vrski.press("power")
+            vrski.tap("Network & internet")
+
+        def test_no_more():
+            assert len(seen) == 4
+    """)
+    for arguments in (["--vrski-device=virtual"], ["--vrski-device=virtual"], []):
+        pytester.runpytest(*arguments).assert_outcomes(passed=2)
+    frames = b"".join(load(next(pytester.path.glob("cassettes/*/test_watched"))).frames)
+    assert b"[secret] mode" in frames and b"[redacted]" in frames and b"Data Saver" not in frames

@@ -81,6 +81,8 @@ class Run:
 
     def fixture_ended(self, owner: Owner) -> None:
         __tracebackhide__ = True
+        if owner.error is None:
+            self._meet_the_phones(owner.take)
         if owner.setup is not None:
             if owner.take is not None:
                 owner.take.stop()
@@ -117,6 +119,7 @@ class Run:
             raise
         with _PlainErrors():
             if take := self._take_if_due(test):
+                self._meet_the_phones(take)
                 take.end_body()
                 if self._options.drift == "fail" and isinstance(take, Checked):
                     self._refuse_drift(test, take.drift_so_far())
@@ -221,13 +224,16 @@ class Run:
         folder = self._chooser.folder(owner)
         return self._take(owner) if folder is not None and is_cassette(folder) else None
 
+    def _meet_the_phones(self, take: Take | None) -> None:
+        """Even a cassette with no action says where it is from."""
+        if isinstance(take, Recorded) and not take.drivers:
+            for name in self._phones.names:
+                take.driver(name)
+
     def _finish(self, owner: Owner) -> None:
         __tracebackhide__ = True
         with _PlainErrors():
             take = self._take_if_due(owner) if owner.passed else None
-            if isinstance(take, Live) and not take.drivers:
-                for name in self._phones.names:
-                    take.driver(name)  # Even an empty cassette says where it is from.
             if self._allure and owner.take:
                 self._allure.take_ended(owner.take)
             if take is None:

@@ -19,6 +19,9 @@ P = ParamSpec("P")
 T = TypeVar("T")
 S = TypeVar("S", bound="SessionBase")
 
+# A call that an error of the caller's own cut short: a wrong argument, or a hook's.
+_UNFINISHED = object()
+
 
 class _Call(NamedTuple):
     function: Callable[..., Any]
@@ -57,7 +60,7 @@ def verb(function: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P]
         if driver.busy:
             return function(session, *arguments, **options)
         driver.busy = True
-        outcome: Any = None
+        outcome: Any = _UNFINISHED
         try:
             outcome = value = function(session, *arguments, **options)
         except VrskiError as error:
@@ -66,7 +69,7 @@ def verb(function: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P]
             raise error.with_traceback(None) from None
         finally:
             driver.busy = False
-            if driver.journal is not None:
+            if driver.journal is not None and outcome is not _UNFINISHED:
                 driver.journal.calls.append(_Call(function, arguments, options, outcome))
             driver.end_action(outcome if isinstance(outcome, VrskiError) else None)
         return value

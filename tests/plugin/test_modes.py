@@ -70,7 +70,7 @@ def test_live_keeps_a_cassette_that_fits_and_reports_its_drift(suite):
     drifted.stdout.fnmatch_lines(
         ["drift in cassettes/test_app/test_names:", '  step 6: "Data Saver" is now "Low data"']
     )
-    assert pytester.runpytest(LIVE, "--vrski-drift=fail").ret == pytest.ExitCode.TESTS_FAILED
+    pytester.runpytest(LIVE, "--vrski-drift=fail").assert_outcomes(failed=1)
     assert cassettes(pytester) == before
 
 

@@ -1,0 +1,90 @@
+import shutil
+
+import pytest
+
+from pytest_vrski import connect
+
+LIVE = ("--vrski-device=virtual", "--vrski-screenshots=asked")
+KEPT = """
+    @pytest.fixture(scope="module")
+    def opened(vrski_connect):
+        vrski_connect().home()
+
+    def test_kept(vrski):
+        vrski.home()
+        assert not os.environ.get("BREAK")
+
+    @pytest.mark.skipif("os.environ.get('SKIP')")
+    def test_skipped(opened, vrski):
+        vrski.home()
+
+    @pytest.mark.vrski(cassette="shared/login")
+    def test_named(vrski):
+        vrski.home()
+        if os.environ.get("STOP"):
+            pytest.exit("enough", returncode=0)
+"""
+GONE = "\n    def test_gone(vrski):\n        vrski.home()"
+
+
+def files(pytester):
+    return {path.relative_to(pytester.path).as_posix() for path in pytester.path.glob("cassettes/**/*.*")}
+
+
+@pytest.fixture
+def project(suite):
+    """With the cassettes of a deleted test and a deleted module, and much else that must stay."""
+    suite(KEPT + GONE)
+    suite(GONE, "test_deleted")
+    suite('    if os.environ.get("SKIP"):\n        pytest.importorskip("no_such_thing")' + GONE, "test_optional")
+    pytester = suite(GONE, "more/test_more")
+    pytester.runpytest(*LIVE).assert_outcomes(passed=7)
+    pytester.runpytest(*LIVE, "--vrski-variant=de", "test_deleted.py")
+    with connect("virtual", record=pytester.path / "cassettes/test_app/by_a_script", screenshots="asked"):
+        pass
+    (pytester.path / "cassettes/test_app/test_gone/notes.txt").write_text("mine")
+    (pytester.path / "test_deleted.py").unlink()
+    return suite(KEPT)
+
+
+@pytest.mark.parametrize("workers", ["-n0", "-n2"])
+def test_a_full_run_lists_the_unused_and_prunes_only_those(project, workers, monkeypatch):
+    monkeypatch.setenv("SKIP", "1")
+    before = files(project)
+    listed = ["2 unused cassettes, which*", "  cassettes/test_app/test_gone", "  cassettes/test_deleted/test_gone"]
+    project.runpytest().stdout.fnmatch_lines(listed, consecutive=True)
+    assert files(project) == before
+    project.runpytest("--vrski-prune", workers).stdout.fnmatch_lines(["pruned cassettes/test_app/test_gone"])
+    deleted = {name.rpartition("/")[0] for name in before - files(project)}
+    assert deleted == {"cassettes/test_app/test_gone", "cassettes/test_deleted/test_gone"}
+    assert [path.name for path in project.path.glob("cassettes/test_app/test_gone/*")] == ["notes.txt"]
+    assert not (project.path / "cassettes/test_deleted").exists()
+    monkeypatch.delenv("SKIP")
+    project.runpytest().assert_outcomes(passed=5)
+
+
+def test_nothing_is_pruned_after_less_than_a_full_run(project, monkeypatch):
+    before = files(project)
+
+    def assert_refused(*arguments):
+        project.runpytest("--vrski-prune", *arguments).stdout.fnmatch_lines(["nothing pruned: *"])
+        assert files(project) == before
+
+    for arguments in (["-k", "kept"], ["test_app.py"], ["more"], ["--ignore=more"], ["--lf"], ["--collect-only"]):
+        assert_refused(*arguments)
+    for trouble in ("BREAK", "STOP"):
+        with monkeypatch.context() as patch:
+            patch.setenv(trouble, "1")
+            assert_refused()
+    project.makeconftest("def pytest_collection_modifyitems(items):\n    del items[1:]")
+    assert_refused()
+
+
+def test_a_variant_prunes_its_own_and_testpaths_spare_the_rest(project):
+    shutil.rmtree(project.path / "cassettes/test_deleted")
+    project.makeini("[pytest]\ntestpaths = more\nvrski_prune = true")
+    before = files(project)
+    project.runpytest().assert_outcomes(passed=1)
+    assert files(project) == before
+    project.runpytest(*LIVE, "--vrski-variant=de", ".").stdout.fnmatch_lines(["pruned cassettes/de/test_deleted/*"])
+    assert all(name.startswith("cassettes/de/") for name in before - files(project))

@@ -1,0 +1,107 @@
+import openai  # noqa: F401 - loaded before pytester's snapshot of sys.modules
+import pytest
+import vcr.stubs.httpx_stubs  # noqa: F401
+
+from tests.support.echo_model import EchoModel
+
+LIVE = "--vrski-device=virtual"
+AGENT = """
+    import openai
+
+    @pytest.fixture
+    def say():
+        chat = openai.OpenAI(max_retries=0).chat.completions
+        ask = lambda text: chat.create(model="m", messages=[{"role": "user", "content": text}])
+        return lambda text: ask(text).choices[0].message.content
+"""
+
+
+@pytest.fixture
+def model(monkeypatch):
+    server = EchoModel()
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", "none")
+    yield server
+    server.stop()
+
+
+def test_an_agents_test_replays_with_no_phone_key_or_server(suite, model, monkeypatch):
+    source = f"""{AGENT}
+    def test_agent(say, vrski):
+        try:
+            vrski.tap(say("Settings"))
+        except Exception:
+            pass
+    """
+    pytester = suite(source)
+    pytester.runpytest(LIVE).assert_outcomes(passed=1)
+    pytester.runpytest(LIVE).stdout.fnmatch_lines(["1 ran live, cassette kept*"])
+    model.stop()
+    monkeypatch.delenv("OPENAI_API_KEY")
+    pytester.runpytest().assert_outcomes(passed=1)
+    changed = suite(source.replace('"Settings"', '"Clock"')).runpytest()
+    changed.assert_outcomes(failed=1)
+    changed.stdout.fnmatch_lines(["*model call 1, in messages[[]0].content*", "*record again: pytest --vrski-device*"])
+
+
+def test_live_records_again_when_the_model_says_something_else(suite, model):
+    pytester = suite(f"{AGENT}\n    def test_agent(vrski, say):\n        say('hello')")
+    pytester.runpytest(LIVE)
+    model.prefix = "well, "
+    pytester.runpytest(LIVE).stdout.fnmatch_lines(["re-recorded *: the model was asked, or said, something else"])
+
+
+def test_a_test_without_our_fixtures_is_untouched(suite, model):
+    pytester = suite(f"""{AGENT}
+    def test_phone(vrski):
+        vrski.home()
+
+    def test_plain(say):
+        import httpx2
+        assert "vrski" not in httpx2.HTTPTransport.handle_request.__module__
+        assert "ANTHROPIC_API_KEY" not in os.environ
+        assert say("hello") == "hello"
+    """)
+    pytester.runpytest(LIVE).assert_outcomes(passed=2)
+    pytester.runpytest().assert_outcomes(passed=2)
+    assert len(model.requests) == 2
+
+
+def test_shared_set_up_keeps_its_own_calls(suite, model):
+    pytester = suite(f"""{AGENT.replace("fixture", "fixture(scope='module')")}
+    @pytest.fixture(scope="module")
+    def opened(vrski_connect, say):
+        label = say("Settings")
+        vrski_connect().tap(label)
+        return vrski_connect()
+
+    @pytest.mark.parametrize("word", ["a", "b"])
+    def test_agent(opened, say, word):
+        assert say(word) == word
+    """)
+    pytester.runpytest(LIVE).stdout.fnmatch_lines(["3 recorded (screens from the virtual phone)"])
+    pytester.runpytest("test_app.py::test_agent[b]").assert_outcomes(passed=1)
+    assert len(model.requests) == 3
+
+
+def test_a_live_model_walks_recorded_screens_and_is_inconclusive_off_them(suite, model, monkeypatch):
+    pytester = suite(f"""{AGENT}
+    @pytest.mark.parametrize("app", ["Settings", "Clock"])
+    def test_route(vrski, app):
+        vrski.tap(app)
+
+    @pytest.mark.vrski(model="live", cassette="test_app")
+    def test_agent(vrski, say):
+        try:
+            vrski.tap(say(os.environ["WISH"]))
+        except CassetteMismatch:
+            pass
+    """)
+    monkeypatch.setenv("WISH", "Clock")
+    pytester.runpytest(LIVE).assert_outcomes(passed=3)
+    pytester.runpytest().stdout.fnmatch_lines(["1 walked (screens from the virtual phone)", "* 3 passed *"])
+    monkeypatch.setenv("WISH", "Contacts")
+    off = pytester.runpytest()
+    off.assert_outcomes(passed=2, failed=1)
+    off.stdout.fnmatch_lines(["*Inconclusive: the agent left the recorded screens*"])
+    assert len(model.requests) == 3

@@ -1,0 +1,98 @@
+import io
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from PIL import Image
+
+import pytest_vrski.plugin.allure
+import pytest_vrski.report.viewer  # noqa: F401 - loaded before pytester's snapshot of sys.modules
+
+LIVE = "--vrski-device=virtual"
+FAILING = """
+    @pytest.mark.vrski(timeout=0)
+    def test_fails(vrski):
+        vrski.tap("Settings")
+        vrski.tap("No such </script> thing")
+"""
+
+
+def allure_run(pytester, *arguments):
+    pytester.runpytest("--alluredir=allure", "--clean-alluredir", *arguments)
+    return [json.loads(path.read_bytes()) for path in pytester.path.glob("allure/*-result.json")]
+
+
+def attached(pytester, holder):
+    return {one["name"]: (pytester.path / "allure" / one["source"]).read_bytes() for one in holder["attachments"]}
+
+
+def test_each_action_is_an_allure_step_with_its_screen(suite):
+    pytester = suite("""
+        import allure
+
+        @pytest.fixture
+        def settings(vrski):
+            vrski.tap("Settings")
+
+        def test_steps(settings, vrski):
+            with allure.step("Go there"):
+                vrski.tap("Network & internet")
+            vrski.u2.press("back")
+    """)
+    histories = set()
+    for arguments in ([LIVE], [LIVE], [LIVE, "--vrski-mode=off"], []):
+        [result] = allure_run(pytester, *arguments)
+        own, back = result["steps"]
+        [tap] = own["steps"]
+        assert (tap["name"].startswith("tap "), "Network & internet" in tap["name"]) == (True, True)
+        assert (back["name"], back["status"]) == ("press back", "passed")
+        assert b"Airplane mode" in attached(pytester, tap)["Screen"]
+        assert Image.open(io.BytesIO(attached(pytester, tap)["Screenshot"])).width == 540
+        assert {one["name"]: one["value"] for one in result["parameters"]} == {
+            "device": "'virtual'" if arguments else "'none (replay)'",
+            "origin": "'virtual'",
+        }
+        fixtures = [json.loads(path.read_bytes()) for path in pytester.path.glob("allure/*-container.json")]
+        [step] = [step for one in fixtures for before in one.get("befores", ()) for step in before.get("steps", ())]
+        assert b"Network & internet" in attached(pytester, step)["Screen"]
+        histories.add(result["historyId"])
+    assert len(histories) == 1
+
+
+def test_text_that_becomes_secret_later_is_not_in_allure(suite):
+    pytester = suite("""
+        def test_secret(vrski):
+            open_add_network(vrski)
+            for secret in (False, True):
+                vrski.type("canary" + "-91", into="Network name", secret=secret)
+    """)
+    [result] = allure_run(pytester, LIVE)
+    assert result["status"] == "passed" and result["steps"][-1]["name"].startswith("type [secret]")
+    assert not [path for path in pytester.path.glob("allure/*") if b"canary-91" in path.read_bytes()]
+
+
+def test_a_failure_carries_its_evidence_to_allure_and_junit(suite):
+    pytester = suite(FAILING)
+    [result] = allure_run(pytester, LIVE, "--junitxml=junit.xml")
+    files = attached(pytester, result)
+    assert {"screen.xml", "screen.png", "trace.html", "Diff of the last action"} <= files.keys()
+    assert b"com.android.settings" in files["Diff of the last action"]
+    properties = {e.get("name"): Path(e.get("value")) for e in ElementTree.parse("junit.xml").iter("property")}
+    assert properties.keys() == {f"vrski_{kind}" for kind in ("artifacts", "dump", "screenshot", "cassette", "trace")}
+    assert all(path.exists() for path in properties.values())
+    assert "No such" in properties["vrski_trace"].read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("mode", ["live", "off"])
+def test_a_failure_links_to_its_trace(suite, mode):
+    pytester = suite(FAILING)
+    trace = pytester.path / "vrski-artifacts/test_app/test_fails/trace.html"
+    pytester.runpytest(LIVE, f"--vrski-mode={mode}").stdout.fnmatch_lines([f"trace of the failure: {trace.as_uri()}"])
+    assert trace.is_file()
+
+
+def test_trouble_with_allure_never_replaces_the_outcome(suite, monkeypatch):
+    monkeypatch.setattr("pytest_vrski.report.allure.Steps.fill", lambda *_: 1 / 0)
+    pytester = suite("def test_fine(vrski):\n    vrski.home()")
+    pytester.runpytest(LIVE, "--alluredir=allure", "-Werror").assert_outcomes(passed=1, warnings=1)
