@@ -4,6 +4,7 @@ import configparser
 import itertools
 import shlex
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -30,11 +31,18 @@ def configuration_above(start: Path) -> Path | None:
 
 def configured_paths(key: str, start: Path) -> list[Path]:
     path = configuration_above(start)
-    if path is None:
-        return []
+    return [path.parent / folder for folder in _configured(key, path, shlex.split)] if path else []
+
+
+def configured_lines(key: str, start: Path) -> list[str]:
+    path = configuration_above(start)
+    return [line.strip() for line in _configured(key, path, str.splitlines) if line.strip()] if path else []
+
+
+def _configured(key: str, path: Path, split: Callable[[str], list[str]]) -> list[str]:
     try:
         value = _settings(path).get(key, [])
-        return [path.parent / folder for folder in (shlex.split(value) if isinstance(value, str) else value)]
+        return split(value) if isinstance(value, str) else list(map(str, value))
     except (ValueError, TypeError, configparser.Error) as error:
         raise BadInput(f"{key} cannot be read from {path}: {error}") from None
 

@@ -255,7 +255,9 @@ class Replayed(Take):
 
     def _new_driver(self, name: str, reader: ScreenReader) -> Driver:
         self._players[name] = self.replay.player(name, reader)
-        return self._drive(self._players[name], reader)
+        driver = self._drive(self._players[name], reader)
+        driver.needs_secrets = False
+        return driver
 
     def _neighbours(self) -> str:
         from difflib import get_close_matches

@@ -15,6 +15,7 @@ from pytest_vrski.device.actions import Action
 from pytest_vrski.errors import CassetteMismatch, CassetteMissing
 from pytest_vrski.gate.ledger import MemoryLedger
 from pytest_vrski.screen import ScreenReader
+from pytest_vrski.session.driver import Driver
 
 
 class _Walk(Walker):
@@ -54,6 +55,11 @@ class Walked(Taped):
         if self.mismatch is not None:
             raise self.mismatch
         return super().finish()._replace(what="walked")
+
+    def _new_driver(self, name: str, reader: ScreenReader) -> Driver:
+        driver = super()._new_driver(name, reader)
+        driver.needs_secrets = False
+        return driver
 
     def _walk(self, name: str) -> Phone:
         try:

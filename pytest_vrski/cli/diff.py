@@ -20,10 +20,11 @@ def diff(
     from pytest_vrski.cassette.drift import differences, place
     from pytest_vrski.cassette.load import load
     from pytest_vrski.cassette.rewrite import remembered_in, swap_values
+    from pytest_vrski.pytest_ini import configured_lines
 
     was, now = load(old), load(new)
     was = swap_values(was, was.inherited | remembered_in(was), now.inherited | remembered_in(now))
-    found = differences(was, now, ignore or ())
+    found = differences(was, now, [*configured_lines("vrski_drift_ignore", Path.cwd()), *(ignore or ())])
     if as_json:
         print_json([difference._asdict() for difference in found])
     else:

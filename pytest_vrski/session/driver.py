@@ -60,6 +60,8 @@ class Driver:
         self.clear_popup: Callable[[Screen], bool] | None = None
         #: Recipes lie a layer above, so whoever builds the session hands their runner down.
         self.run_recipe: Callable[[Any, Any, dict[str, object]], Any] | None = None
+        #: False where any secret matches any other.
+        self.needs_secrets = True
         self.watchers: list[Watcher] = []
         self._waiting_for_the_end: list[Callable[[Screen | None, BaseException | None], None]] = []
 

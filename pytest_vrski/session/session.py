@@ -1,7 +1,10 @@
 """A phone, by meaning."""
 
+import os
 from typing import Unpack
 
+from pytest_vrski.errors import BadInput, is_expected
+from pytest_vrski.redaction import SECRET
 from pytest_vrski.screen import Selector
 from pytest_vrski.screen.selector import Criteria, Target
 from pytest_vrski.session.accounts import Accounts
@@ -17,3 +20,13 @@ class Session(Accounts, Reading, Acting, Managing):
     def find(self, label: Target | None = None, **criteria: Unpack[Criteria]) -> Locator:
         """A lazy locator: nothing is looked up until it is used."""
         return Locator(self, Selector.of(label, **criteria))
+
+    def secret(self, variable: str) -> str:
+        """An environment variable's value, masked in all output from now on. Replay does without it."""
+        __tracebackhide__ = is_expected
+        driver = self.driver
+        if value := os.environ.get(variable):
+            driver.reader.redactor.add(value)
+        elif driver.needs_secrets:
+            raise BadInput(f"{variable} is not set, and a live run needs that secret. Set it in the environment.")
+        return value or SECRET

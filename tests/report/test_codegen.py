@@ -13,7 +13,7 @@ import pytest_vrski.report.codegen.as_recipe
 import pytest_vrski.report.codegen.as_test
 import pytest_vrski.report.codegen.planning
 import pytest_vrski.virtual  # noqa: F401
-from pytest_vrski import DeviceError, connect
+from pytest_vrski import BadInput, DeviceError, connect
 from pytest_vrski.cassette.importers.reel import swipe
 from pytest_vrski.cassette.load import cassettes_below
 from pytest_vrski.cassette.save import save
@@ -136,6 +136,8 @@ def test_secrets_come_from_the_environment_and_stay_out_of_a_new_recording(proje
     assert "{type: secret, env: VRSKI_SECRET_PASSWORD}" in project.recipe_replays(
         "wifi", password="a1b2", argument="c3d4"
     )
+    with pytest.raises(BadInput, match="VRSKI_SECRET_PASSWORD is not set"), connect("virtual") as phone:
+        phone.secret("VRSKI_SECRET_PASSWORD")
     monkeypatch.setenv("VRSKI_SECRET_PASSWORD", "canary-92")
     monkeypatch.setenv("VRSKI_SECRET_ARGUMENT", "it's; canary-93")
     project.passes(1, "--vrski-device=virtual", "--vrski-mode=record", "--vrski-screenshots=asked")

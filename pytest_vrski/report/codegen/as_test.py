@@ -85,16 +85,15 @@ class _Writer:
     def _supplies(self) -> list[str]:
         found = []
         for given, variable in self._givens.items():
+            if given.kind == "secret":
+                phone = next(iter(self._phones.values()))
+                found += lines(Apply(f"{phone}.secret", (given.variable,)), 1, f"{variable} = ")
+                continue
             self._used.add("os")
             if given.kind == "file":
                 found.append(f"    {variable} = os.environ[{flat(given.variable)}]")
             else:
                 found += lines(Apply("os.environ.get", (given.variable, given.stand_in)), 1, f"{variable} = ")
-        for call in self._script.calls:
-            # What is typed with secret=True is redacted by that; inside other text, a secret must be announced.
-            for given in givens_in([] if call.arguments.get("secret") else [call]):
-                if given.kind == "secret":
-                    found.append(f"    {self._phones[call.phone]}.driver.reader.redactor.add({self._givens[given]})")
         return found
 
     def _statement(self, call: Call) -> list[str]:

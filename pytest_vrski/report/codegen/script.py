@@ -29,8 +29,8 @@ class Given(NamedTuple):
 
     @property
     def stand_in(self) -> str:
-        """Any secret replays. An empty one can never be a wrong guess at a real account."""
-        return REDACTED if self.kind == "redacted" else ""
+        """What replay takes in its place."""
+        return {"redacted": REDACTED, "secret": SECRET}.get(self.kind, "")
 
 
 class Template(NamedTuple):
