@@ -8,10 +8,12 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
+from pytest_vrski.agents import ModelUnavailable, Report
 from pytest_vrski.api.devices import Phone
 from pytest_vrski.errors import VrskiError
 from pytest_vrski.redaction import SECRET
@@ -61,7 +63,9 @@ def play(
     seconds, end = time.perf_counter() - began, referee.elapsed()
     answer = None if result.answer is None else referee.redactor(_without_keys(str(result.answer)))[:_LONGEST_TEXT]
     try:
-        verdict = referee.verdict(ending, Result(result.status, answer))
+        held_up = ending == "timed_out" and used.met_an_outage
+        problem += " The model was down for a part of that." * held_up
+        verdict = referee.verdict("infra" if held_up else ending, Result(result.status, answer))
         files = {f"cassette/{name}": content for name, content in referee.cassette().items()}
         own_pace = settings.agent == "reference" and not settings.chaos
         pace = None
@@ -72,6 +76,9 @@ def play(
     finally:
         with suppress(VrskiError):
             referee.clean_up()
+    cost: float | None = result.cost
+    if cost == 0:
+        cost = used.cost
     episode = msgspec.structs.replace(
         unplayed(template, seed, verdict.outcome, ending, referee.redactor(problem)[:_LONGEST_TEXT]),
         **verdict._asdict(),
@@ -79,7 +86,7 @@ def play(
         status=result.status,
         answer=answer,
         tokens=int(result.tokens or used.tokens),
-        cost=float(result.cost or used.cost),
+        cost=None if cost is None else float(cost),
         seconds=round(seconds, 3),
         origin=referee.device.info.origin,
     )
@@ -100,7 +107,10 @@ def _turn(agent: Script, referee: Referee, deadline: float) -> tuple[Ending, Res
         try:
             result = as_result(agent(referee))
             answer = None if result.answer is None else _as_text(result.answer)
-            ends.append(("returned", Result(result.status, answer, result.tokens, result.cost), ""))
+            if isinstance(result, Report) and result.gave_up:
+                ends.append(("gave_up", result, _without_keys(result.message)))
+            else:
+                ends.append(("returned", replace(result, answer=answer), ""))
         except Over:
             ends.append(("out_of_steps", Result(), ""))
         except BaseException as error:
@@ -122,7 +132,9 @@ def _turn(agent: Script, referee: Referee, deadline: float) -> tuple[Ending, Res
 def _is_infra(error: BaseException) -> bool:
     """The model SDKs' and HTTP clients' errors carry a status; a rate limit or an outage is not the agent's."""
     status = getattr(error, "status_code", None) or getattr(getattr(error, "response", None), "status_code", None)
-    if isinstance(error, InfraError) or (isinstance(status, int) and (status == 429 or status >= 500)):
+    if isinstance(error, InfraError | ModelUnavailable) or (
+        isinstance(status, int) and (status == 429 or status >= 500)
+    ):
         return True
     unreachable = any(kind.__name__ in _CONNECTION_ERRORS for kind in type(error).__mro__)
     return unreachable and not isinstance(error, BrokenPipeError)

@@ -13,7 +13,7 @@ FORMAT = 1
 SETTINGS_FILE, EPISODES_FILE, SUMMARY_FILE, MOVES_FILE = "run.json", "episodes.jsonl", "summary.json", "moves.jsonl"
 
 Outcome = Literal["pass", "fail", "agent_error", "infra_error", "unknown"]
-Ending = Literal["returned", "out_of_steps", "crashed", "timed_out", "infra"]
+Ending = Literal["returned", "gave_up", "out_of_steps", "crashed", "timed_out", "infra"]
 # A task's name is also a folder's, and a run may come from a stranger.
 TaskName = Annotated[str, msgspec.Meta(pattern=r"\A\w[\w-]*\Z")]
 Key = tuple[str, int]
@@ -21,7 +21,16 @@ Key = tuple[str, int]
 FREE_SETTINGS = ("name", "suite")
 
 
-class Settings(msgspec.Struct, frozen=True):
+class ModelUsed(msgspec.Struct, frozen=True):
+    #: As `--agent` takes it, with every option spelled out.
+    spec: str
+    #: Of the endpoint, and no more of its address, which may hold a key.
+    host: str
+    #: A digest of the loop's own wording.
+    prompts: str
+
+
+class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
     format: int
     agent: str
     #: For the leaderboard.
@@ -37,6 +46,8 @@ class Settings(msgspec.Struct, frozen=True):
     deadline: float
     screenshots: Literal["each", "asked"]
     tasks: tuple[TaskName, ...]
+    #: For the built-in loop. Otherwise it is in neither the file nor the seals.
+    model: ModelUsed | None = None
 
     @property
     def keys(self) -> Iterator[Key]:
@@ -62,7 +73,8 @@ class Episode(msgspec.Struct):
     side_effects: list[str] | None = None
     gate_violations: int = 0
     tokens: int = 0
-    cost: float = 0.0
+    #: None where the agent does not know its price.
+    cost: float | None = 0.0
     #: Attempts before this one that were lost to the infrastructure.
     retries: int = 0
     seconds: float = 0.0

@@ -80,6 +80,7 @@ def score(episodes: Sequence[Episode]) -> dict[str, Any]:
     outcomes, count = Counter(episode.outcome for episode in episodes), len(episodes) or 1
     paced = [e.steps / e.reference_steps for e in episodes if e.outcome == "pass" and e.reference_steps]
     watched = [bool(e.side_effects) for e in episodes if e.side_effects is not None]
+    costs = [episode.cost for episode in episodes if episode.cost is not None]
     most_k = min((cluster.trials for cluster in clusters), default=0)
     return {
         "episodes": len(episodes),
@@ -94,7 +95,8 @@ def score(episodes: Sequence[Episode]) -> dict[str, Any]:
         "side_effects": sum(watched) if watched else None,
         "gate_violations": sum(episode.gate_violations for episode in episodes),
         "tokens": sum(episode.tokens for episode in episodes),
-        "cost": round(math.fsum(episode.cost for episode in episodes), 6),
+        # To the leaderboard 0 is a cost that was not reported, and a part of the cost must not pass for the whole.
+        "cost": round(math.fsum(costs), 6) if len(costs) == len(episodes) else 0.0,
         "usage_unknown": sum(e.ending != "returned" and not (e.tokens or e.cost) for e in episodes),
         "retries": sum(episode.retries for episode in episodes),
         "seconds": round(math.fsum(episode.seconds for episode in episodes), 3),
@@ -102,11 +104,14 @@ def score(episodes: Sequence[Episode]) -> dict[str, Any]:
 
 
 def summarise(run: Run) -> dict[str, Any]:
+    def scored(episodes: Sequence[Episode]) -> dict[str, Any]:
+        return score(episodes) | ({"cost": None} if any(episode.cost is None for episode in episodes) else {})
+
     def by(trait: Callable[[Episode], object]) -> dict[str, Any]:
         groups = defaultdict(list)
         for episode in run.episodes:
             groups[str(trait(episode))].append(episode)
-        return {name: score(groups[name]) for name in sorted(groups)}
+        return {name: scored(groups[name]) for name in sorted(groups)}
 
     return {
         "format": FORMAT,
@@ -114,7 +119,7 @@ def summarise(run: Run) -> dict[str, Any]:
         "suite_version": run.settings.suite_version,
         "origins": sorted({episode.origin for episode in run.episodes} - {""}),
         "complete": run.complete,
-        **score(run.episodes),
+        **scored(run.episodes),
         "by_app": by(lambda episode: episode.app),
         "by_vertical": by(lambda episode: episode.vertical),
         "by_tier": by(lambda episode: episode.tier),

@@ -10,19 +10,26 @@ from pytest_vrski.session import Result
 @dataclass
 class Usage:
     tokens: int = 0
-    cost: float = 0
+    cost: float | None = 0
+    met_an_outage: bool = False
 
 
 # A process plays one episode at a time.
 _running: list[Usage] = []
 
 
-def report_usage(tokens: int = 0, cost: float = 0) -> None:
-    """Adds to the running episode's totals. Outside an eval it does nothing."""
-    checked = Result(tokens=tokens, cost=cost)
+def report_usage(tokens: int = 0, cost: float | None = 0) -> None:
+    """Adds to the running episode's totals; a `cost` of None is unknown. Outside an eval it does nothing."""
+    checked = Result(tokens=tokens, cost=0 if cost is None else cost)
     for usage in _running:
         usage.tokens += checked.tokens
-        usage.cost += checked.cost
+        usage.cost = None if cost is None or usage.cost is None else usage.cost + checked.cost
+
+
+def report_outage() -> None:
+    """Time went on waiting for a model that was down, so a missed deadline is not the agent's fault."""
+    for usage in _running:
+        usage.met_an_outage = True
 
 
 @contextmanager

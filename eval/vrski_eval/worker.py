@@ -16,6 +16,7 @@ from pytest_vrski.device.queries import ShellRead
 from pytest_vrski.errors import BadInput, DeviceError, VrskiError, error_from
 from pytest_vrski.redaction import Redactor
 from vrski_eval.agents.loading import load_agent
+from vrski_eval.agents.models import model_used
 from vrski_eval.episode import Played, play, unplayed
 from vrski_eval.records import Key, Settings
 from vrski_eval.suites import load_suite
@@ -162,6 +163,8 @@ def _serve() -> None:
         suite, agent = load_suite(settings.suite), load_agent(settings.agent)
         if suite.version != settings.suite_version:
             raise DeviceError(f"A worker has version {suite.version} of the suite, not {settings.suite_version}.")
+        if model_used(settings.agent) != settings.model:
+            raise DeviceError("A worker has another endpoint or release of the agent. Give it this environment.")
         phone = _borrow(assignment)
     except VrskiError as error:
         _send(replies, _Message("refused", code=error.code, error=str(error)))

@@ -8,17 +8,29 @@ import sys
 from collections.abc import Awaitable
 from pathlib import Path
 
+from pytest_vrski.agents.options import is_model_spec
 from pytest_vrski.errors import BadInput
 from vrski_eval.agents.calibration import CALIBRATION, Script
+from vrski_eval.agents.models import model_agent
 from vrski_eval.referee import Referee
 
 
 def load_agent(spec: str) -> Script:
     if spec in CALIBRATION:
         return CALIBRATION[spec]
+    if is_model_spec(spec):
+        return model_agent(spec)
+    kind, _, rest = spec.partition(":")
+    if kind == "cmd":
+        from vrski_eval.agents.outside import outside_agent
+
+        return outside_agent(rest)
     home, _, name = spec.rpartition(":")
     if not home or not name.isidentifier():
-        raise BadInput(f"There is no agent {spec!r}. Give module:callable, or one of {', '.join(CALIBRATION)}.")
+        raise BadInput(
+            f"There is no agent {spec!r}. Give anthropic:MODEL, openai:MODEL, module:callable, cmd:COMMAND, "
+            f"or one of {', '.join(CALIBRATION)}."
+        )
     try:
         if home.endswith(".py"):
             sys.path.insert(0, str(Path(home).resolve().parent))

@@ -13,13 +13,14 @@ from pytest_vrski.errors import BadInput
 
 _DETAILS = ("steps_against_reference", "false_claims", "side_effects", "gate_violations", "tokens", "cost", "seconds")
 _RESUMING = "{} already has {} of the {} episodes, which are kept. To play them anew, give another --out."
+_AGENT_HELP = (
+    "anthropic:MODEL, openai:MODEL, module:callable, file.py:callable, cmd:COMMAND, or reference and the like."
+)
 _SUITE_HELP = '"virtual", a folder or a package.'
 
 
 def evaluate(
-    agent: Annotated[
-        str, typer.Option(help="module:callable, file.py:callable or a built-in one, such as reference.")
-    ] = "",
+    agent: Annotated[str, typer.Option(help=_AGENT_HELP)] = "",
     out: Annotated[Path | None, typer.Option(help="The run's folder. A run that is there is resumed.")] = None,
     suite: Annotated[str, typer.Option(help=_SUITE_HELP)] = "virtual",
     tasks: Annotated[
@@ -43,6 +44,7 @@ def evaluate(
 ) -> None:
     """Score an agent on a suite of tasks."""
     from vrski_eval import pools, records, runner, scores
+    from vrski_eval.agents.models import model_used
     from vrski_eval.suites import load_suite
     from vrski_eval.worker import Assignment
 
@@ -61,7 +63,7 @@ def evaluate(
         raise BadInput("Give --agent and --out, as in: vrski eval --agent reference --out runs/reference")
     settings = records.Settings(
         records.FORMAT, agent, name or agent, suite, loaded.version, "adb" if serials else "simulated", float(chaos),
-        first_seed, seeds, float(deadline), "each" if screenshots else "asked", tuple(chosen),
+        first_seed, seeds, float(deadline), "each" if screenshots else "asked", tuple(chosen), model_used(agent),
     )  # fmt: skip
     total = len(chosen) * seeds
     assignments = [Assignment(settings, serial, allow_real_device) for serial in serials]
@@ -152,6 +154,7 @@ def _print_summary(summary: dict[str, Any]) -> None:
         if "import" in summary["origins"] or summary["left_the_graph"]
         else None,
         **{key.replace("_", " "): summary[key] for key in _DETAILS},
+        "cost": "unknown" if summary["cost"] is None else summary["cost"],
     }
     print(", ".join(f"{name}: {value}" for name, value in details.items() if value is not None))
     caveat = " A score on the virtual phone is not a score on Android." * ("virtual" in summary["origins"])

@@ -1,0 +1,24 @@
+"""The built-in loop as an eval's agent: `anthropic:MODEL` and `openai:MODEL`."""
+
+import hashlib
+
+from pytest_vrski.agents import Agent, prompts
+from pytest_vrski.agents.model import load_sdk
+from pytest_vrski.agents.options import is_model_spec
+from vrski_eval.agents.calibration import Script
+from vrski_eval.records import ModelUsed
+from vrski_eval.usage import report_outage, report_usage
+
+
+def model_agent(spec: str) -> Script:
+    agent = Agent(spec, on_usage=lambda usage: report_usage(usage.tokens, usage.cost), on_outage=report_outage)
+    load_sdk(agent.endpoint)
+    return lambda referee: agent(referee.task.goal, referee.phone)
+
+
+def model_used(spec: str) -> ModelUsed | None:
+    if not is_model_spec(spec):
+        return None
+    agent = Agent(spec)
+    wording = hashlib.sha256(prompts.everything(agent.options).encode()).hexdigest()[:12]
+    return ModelUsed(str(agent.options), agent.endpoint.host, wording)

@@ -1,0 +1,183 @@
+"""What a model may ask for, and reading that from its reply. The phone's verbs come from the one table."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from pytest_vrski.agents.sight import View
+from pytest_vrski.session.verbs import VERBS, Argument, Verb
+
+# The verbs that are offered, with those of their arguments that a model has a use for.
+_OFFERED = {
+    "tap": (),
+    "double_tap": (),
+    "long_press": (),
+    "type": ("text", "into", "clear_first", "secret"),
+    "swipe": ("direction",),
+    "drag": ("source", "to", "hold"),
+    "scroll_to": ("direction",),
+    "press": ("key",),
+    "back": (),
+    "home": (),
+    "recent_apps": (),
+    "hide_keyboard": (),
+    "launch": ("package",),
+}
+_TEXT = Argument("text", required=True)
+_OWN = {
+    "wait": Verb("Let the phone work, for up to 30 seconds.", {"seconds": Argument("number")}),
+    "look": Verb("Get a picture of the screen.", {}),
+    "confirm": Verb(
+        "Ask the owner before something costly that the task does not clearly ask for.", {"message": _TEXT}
+    ),
+    "hand_over": Verb("Stop for a person: a CAPTCHA, a code, or a password that you lack.", {"message": _TEXT}),
+    "done": Verb("The task is complete. For a question, result is the bare answer.", {"result": Argument("text")}),
+    "fail": Verb("The task cannot be done by any route.", {"message": Argument("text")}),
+}
+# What models that were trained on other agents' formats say.
+_SYNONYMS = {"click": "tap", "double_click": "double_tap", "long_click": "long_press", "key": "press"}
+_REF = re.compile(r"([a-z]{1,2})\d+")
+_THINKING = re.compile(r"\A.*</think>|<think>.*", re.DOTALL)
+_TYPES = {"text": "string", "number": "number", "boolean": "boolean"}
+_MOST_BRACES = 200
+
+
+class BadReply(Exception):
+    """Its text is for the model."""
+
+
+class Action(NamedTuple):
+    name: str
+    #: Checked, with targets as the model gave them.
+    arguments: dict[str, Any]
+    reason: str = ""
+    note: str = ""
+
+    def __str__(self) -> str:
+        remarks = {name: text for name, text in (("reason", self.reason), ("note", self.note)) if text}
+        return json.dumps({"action": self.name, **self.arguments, **remarks}, ensure_ascii=False)
+
+
+def _with_target(name: str) -> Verb:
+    verb = VERBS[name]
+    target = {} if verb.target == "none" else {"target": Argument("target", verb.target == "required")}
+    return Verb(verb.summary, target | {argument: verb.arguments[argument] for argument in _OFFERED[name]})
+
+
+ACTIONS = {name: _with_target(name) for name in _OFFERED} | _OWN
+
+
+def offered(see: str) -> dict[str, Verb]:
+    return {name: verb for name, verb in ACTIONS.items() if name != "look" or see == "auto"}
+
+
+def object_with(key: str, reply: str) -> dict[str, Any]:
+    """The first JSON object in a reply that has this key, whatever prose, fences or thinking are around it."""
+    for found in _objects(_THINKING.sub("", reply)):
+        if key in found:
+            return found
+    raise BadReply(f'it has no JSON object with "{key}"')
+
+
+def read_action(reply: str, see: str, view: View) -> Action:
+    given = {name: value for name, value in object_with("action", reply).items() if value is not None}
+    name = re.sub("[ -]", "_", str(given.get("action")).strip().lower())
+    name = _SYNONYMS.get(name, name)
+    if name == "swipe" and given.keys() >= {"x1", "y1", "x2", "y2"}:
+        ends = {"source": [given["x1"], given["y1"]], "to": [given["x2"], given["y2"]]}
+        name, given = "drag", given | ends | {"hold": False}
+    if name not in offered(see):
+        raise BadReply(f"there is no action {name[:40]!r}")
+    point = [given["x"], given["y"]] if given.keys() >= {"x", "y"} else None
+    label = given.get("label") or (given.get("text") if name != "type" else None)
+    if target := given.get("target") or given.get("ref") or label or point:
+        given.setdefault("into" if name == "type" else "target", target)
+    if name == "done" and "answer" in given:
+        given.setdefault("result", given["answer"])
+    arguments = {}
+    for field, argument in ACTIONS[name].arguments.items():
+        if field in given:
+            arguments[field] = _checked(field, given[field], argument, view)
+        elif argument.required:
+            raise BadReply(f'{name} needs "{field}"')
+    return Action(name, arguments, as_text(given.get("reason", ""))[:300], as_text(given.get("note", ""))[:500])
+
+
+def aimed(target: str | list[float], view: View) -> object:
+    """A model's target as the verbs take it."""
+    if isinstance(target, list):
+        return view.space.to_display(*target)
+    ref, screen = _REF.fullmatch(target), view.screen
+    # "a4" may be a label too, and is taken for one if it cannot be a ref of this screen.
+    if ref and screen and (ref[1] == screen.tag or not screen.find_all(target)):
+        return {"ref": target}
+    return {"element_id": target[1:]} if screen and target[:1] == "#" and not screen.find_all(target) else target
+
+
+def schema_of_actions(see: str, view: View) -> dict[str, Any]:
+    point = {"type": "array", "items": {"type": "integer"}, "minItems": 2, "maxItems": 2}
+    refs = re.findall(rf"(?m)(?:^| ){view.screen.tag}\d+\b", view.text) if view.screen and view.shows_tree else []
+    targets = [{"enum": list(dict.fromkeys(ref.strip() for ref in refs))}] if refs else []
+    target = {"anyOf": [*targets, *[point] * (view.picture is not None or not refs)]}
+
+    def of_argument(action: str, argument: Argument) -> dict[str, Any]:
+        if argument.kind == "target":
+            return {"type": "string"} if action == "scroll_to" else target
+        return {"enum": list(argument.choices)} if argument.choices else {"type": _TYPES[argument.kind]}
+
+    def of_action(name: str, verb: Verb) -> dict[str, Any]:
+        fields = {field: of_argument(name, argument) for field, argument in verb.arguments.items()}
+        required = [field for field, argument in verb.arguments.items() if argument.required]
+        remarks = dict.fromkeys(("reason", "note"), {"type": "string"})  # noqa: RUF024
+        return schema_of({"action": {"const": name}, **fields, **remarks}, ["action", *required])
+
+    return {"anyOf": [of_action(name, verb) for name, verb in offered(see).items()]}
+
+
+def schema_of(fields: dict[str, Any], required: list[str]) -> dict[str, Any]:
+    return {"type": "object", "properties": fields, "required": required, "additionalProperties": False}
+
+
+def as_text(value: object) -> str:
+    """JSON can spell half a surrogate pair, which nothing downstream could encode."""
+    text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+    return text.encode(errors="replace").decode()
+
+
+def _objects(text: str) -> Iterator[dict[str, Any]]:
+    decoder = json.JSONDecoder(strict=False)
+    for _, brace in zip(range(_MOST_BRACES), re.finditer(r"\{", text), strict=False):
+        with suppress(ValueError, RecursionError):
+            yield decoder.raw_decode(text, brace.start())[0]
+
+
+def _checked(field: str, value: Any, argument: Argument, view: View) -> object:
+    if argument.kind == "target":
+        return _checked_target(field, value, view)
+    if argument.kind == "text" and not isinstance(value, dict):
+        text = as_text(value).lower() if argument.choices else as_text(value)
+        if argument.choices and text not in argument.choices:
+            raise BadReply(f'"{field}" must be one of {", ".join(argument.choices)}')
+        return text
+    if (argument.kind == "boolean" and isinstance(value, bool)) or (argument.kind == "number" and _is_number(value)):
+        return value
+    raise BadReply(f'"{field}" must be a {_TYPES[argument.kind]}')
+
+
+def _checked_target(field: str, value: Any, view: View) -> object:
+    if isinstance(value, str) and (point := re.fullmatch(r"@(\d{1,5}),(\d{1,5})", value)):
+        value = [int(point[1]), int(point[2])]
+    if isinstance(value, str) and value.strip():
+        return as_text(value).strip()
+    if not (isinstance(value, list) and len(value) == 2 and all(map(_is_number, value))):
+        raise BadReply(f'"{field}" must be a ref, a label or [x, y]')
+    if not all(0 <= part <= most for part, most in zip(value, view.space.size, strict=True)):
+        raise BadReply("the point is off the screen, which ends at [{}, {}]".format(*view.space.size))
+    return value
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < math.inf

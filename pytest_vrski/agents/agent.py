@@ -1,0 +1,51 @@
+"""The built-in agent, as a plain `agent(goal, phone)`."""
+
+from collections.abc import Callable
+from contextlib import closing
+from typing import Any
+
+from pytest_vrski.agents.costs import Usage
+from pytest_vrski.agents.endpoints import Endpoint, endpoint_for
+from pytest_vrski.agents.model import Model
+from pytest_vrski.agents.options import read_options
+from pytest_vrski.agents.reports import Owner, Report, Step
+from pytest_vrski.errors import BadInput, is_expected
+
+LONGEST_GOAL = 20_000
+
+
+class Agent:
+    """Keeps nothing between calls, so one can serve many phones. docs/agents.md lists the options."""
+
+    def __init__(
+        self,
+        model: str,
+        *,
+        base_url: str | None = None,
+        api_key: str | None = None,
+        owner: Owner | None = None,
+        on_step: Callable[[Step], object] = lambda step: None,
+        on_usage: Callable[[Usage], object] = lambda usage: None,
+        on_outage: Callable[[], object] = lambda: None,
+        **options: object,
+    ) -> None:
+        """`model` is anthropic:MODEL or openai:MODEL. Options follow it after commas, or come as keywords."""
+        self.options = read_options(model, options)
+        self._base_url, self._api_key = base_url, api_key
+        self._owner, self._on_step, self._on_usage, self._on_outage = owner, on_step, on_usage, on_outage
+
+    @property
+    def endpoint(self) -> Endpoint:
+        """Worked out on use, since a replay's placeholder keys are there only while its test runs."""
+        return endpoint_for(self.options.provider, self._base_url, self._api_key)
+
+    def __call__(self, goal: str, phone: Any) -> Report:
+        """`phone` is a `Session`, or the eval's facade. Raises `ModelError` if the model cannot be asked."""
+        __tracebackhide__ = is_expected
+        from pytest_vrski.agents.loop import Loop
+
+        if not isinstance(goal, str) or not 0 < len(goal.strip()) <= LONGEST_GOAL:
+            raise BadInput(f"The task is empty, or past the limit of {LONGEST_GOAL:,} characters. Say what to do.")
+        with closing(Model(self.options, self.endpoint, self._on_usage, self._on_outage)) as model:
+            text = goal.strip().encode(errors="replace").decode()
+            return Loop(text, phone, model, self.options, self._owner, self._on_step).run()

@@ -1,0 +1,166 @@
+"""One task on one phone: perceive, think, act."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+from pytest_vrski.agents import planner, prompts
+from pytest_vrski.agents.actions import Action, BadReply, read_action, schema_of_actions
+from pytest_vrski.agents.changes import HINT_AFTER, STOP_AFTER, Progress, change_between
+from pytest_vrski.agents.chat import Prompt
+from pytest_vrski.agents.doing import Done, carry_out, in_words
+from pytest_vrski.agents.history import History
+from pytest_vrski.agents.model import Model
+from pytest_vrski.agents.options import Options
+from pytest_vrski.agents.reports import Ended, Owner, Report, Step
+from pytest_vrski.agents.sight import look
+from pytest_vrski.redaction import Redactor
+from pytest_vrski.screen.labels import one_line
+from pytest_vrski.screen.walls import Wall, check_wall
+
+_MOST_BAD_REPLIES = 3
+_MOST_FAILED_CHECKS = 3
+_STATUSES: dict[str, Literal["done", "infeasible", "needs_human"]] = {"done": "done", "infeasible": "infeasible"}
+
+
+class Loop:
+    def __init__(
+        self, goal: str, phone: Any, model: Model, options: Options, owner: Owner | None, tell: Callable[[Step], object]
+    ) -> None:
+        self._goal, self._phone, self._model, self._options = goal, phone, model, options
+        self._owner, self._tell = owner, tell
+        self._system = prompts.acting(options)
+        self._history = History(f"Task: {goal}", options.history)
+        self._progress = Progress()
+        self._steps: list[Step] = []
+        self._tried: list[str] = []
+        self._sub_goals: list[str] = []
+        self._number = self._reached = self._bad_replies = self._failed_checks = 0
+        # The session's own takes its place with the first screen, and learns each secret as it is typed.
+        self._redactor = Redactor()
+        self._look()
+
+    def run(self) -> Report:
+        try:
+            if self._options.plan:
+                self._plan()
+            while self._number < self._options.max_steps:
+                self._number += 1
+                self._step()
+            raise Ended("out_of_steps", f"It was not done in {self._number} steps.")
+        except Ended as end:
+            usage, message = self._model.usage, self._redactor(end.message)
+            answer = message if end.ending == "done" and message else None
+            status = _STATUSES.get(end.ending, "needs_human")
+            # A step may have spoken of a password before it was typed, and so before it was known for one.
+            steps = tuple(Step(step.number, step.action, *map(self._redactor, step[2:])) for step in self._steps)
+            return Report(status, answer, usage.tokens, usage.cost, end.ending, message, usage, steps)
+
+    def _step(self) -> None:
+        wall = self._wall()
+        if wall.human_required and wall.wall != "login":
+            self._hand_over(wall)
+        elif action := self._think(signing_in=wall.wall == "login"):
+            self._act(action)
+        if self._progress.fruitless >= STOP_AFTER:
+            raise Ended("stuck", f"It was stuck: {STOP_AFTER} steps led nowhere new.")
+
+    def _look(self, closely: bool = False) -> None:
+        self._view = look(self._phone, self._options, closely)
+        if self._view.screen:
+            self._redactor = self._view.screen.redactor
+
+    def _wall(self) -> Wall:
+        screen = self._view.screen
+        if screen is None:
+            return Wall()
+        # A wall that is only drawn shows in its activity's name, which is worth a call only on such a screen.
+        return check_wall(screen, self._phone.current_app().activity if screen.low_signal else "")
+
+    def _hand_over(self, wall: Wall) -> None:
+        if self._owner is None or not self._owner.take_over(wall):
+            raise Ended("needs_human", f"A person must get past this ({wall.wall}): {wall.reason}.")
+        self._look()
+
+    def _think(self, signing_in: bool) -> Action | None:
+        view, see, notes = self._view, self._options.see, [prompts.SIGN_IN] * signing_in
+        if self._sub_goals:
+            last = self._reached == len(self._sub_goals) - 1
+            notes.append(prompts.SUB_GOAL.format(self._reached + 1, self._sub_goals[self._reached]))
+            notes[-1] += prompts.LAST_SUB_GOAL * last
+        if self._progress.fruitless >= HINT_AFTER:
+            notes.append(prompts.STUCK.format("; ".join(dict.fromkeys(self._tried[-self._progress.fruitless :]))))
+        now = "\n\n".join([view.text, *notes])
+        reply = self._model.ask(
+            Prompt(self._system, self._history.messages(), now, view.picture, schema_of_actions(see, view))
+        )
+        try:
+            action = read_action(reply.text, see, view)
+        except BadReply as error:
+            fault = f"it ran past {self._options.max_tokens} tokens" if reply.truncated else str(error)
+            self._history.add(reply.text[:300], prompts.BAD_REPLY.format(fault))
+            self._narrate("bad_reply", "no action", "", f"The reply was not used: {fault}.")
+            self._bad_replies += 1
+            if self._bad_replies == _MOST_BAD_REPLIES:
+                raise Ended("bad_replies", f"{_MOST_BAD_REPLIES} replies in a row were no action: {fault}.") from None
+            return None
+        self._bad_replies = 0
+        return action
+
+    def _act(self, action: Action) -> None:
+        before, message = self._view, action.arguments.get("message") or action.reason
+        if action.name in ("fail", "hand_over"):
+            raise Ended("infeasible" if action.name == "fail" else "needs_human", message)
+        if action.name == "done":
+            return self._claim(action)
+        if action.name == "confirm":
+            done = Done(self._confirm(message))
+        else:
+            done = Done() if action.name == "look" else carry_out(action, self._phone, before, self._owner)
+        self._look(closely=action.name == "look" or done.failed or done.tree_changed is False)
+        after = self._view
+        # The page may also have come just after the action stopped waiting for it.
+        moved = done.tree_changed or bool(before.screen and after.screen and before.screen.diff(after.screen))
+        change = change_between(before, after, bool(moved))
+        quiet = done.failed or action.name in ("look", "confirm")
+        outcome = f"{done.remark} {change or 'Nothing changed.' * (not quiet)}".strip() or "Here it is."
+        what = in_words(action, before, done)
+        self._tried.append(what)
+        self._progress.note(before, str(Action(action.name, action.arguments)), after, bool(change))
+        self._history.add(str(action), outcome, action.note)
+        return self._narrate(action.name, what, action.reason, outcome.removeprefix(f"On {what.partition(' ')[2]}. "))
+
+    def _confirm(self, question: str) -> str:
+        if self._owner is None:
+            return prompts.NOBODY_TO_ASK
+        if not self._owner.confirm(self._shown(question)):
+            raise Ended("declined", f"Not confirmed: {question}")
+        return prompts.CONFIRMED
+
+    def _plan(self) -> None:
+        self._sub_goals = planner.plan(self._model, self._goal, self._view)
+        listed = [f"{number}. {goal}" for number, goal in enumerate(self._sub_goals, 1)]
+        self._history.task += "\n\nPlan:\n" + "\n".join(listed)
+        self._narrate("plan", "plan", "", " ".join(listed))
+
+    def _claim(self, action: Action) -> None:
+        result = action.arguments.get("result", "")
+        if not self._sub_goals:
+            raise Ended("done", result)
+        sub_goal = self._sub_goals[self._reached]
+        achieved, why = planner.check(self._model, sub_goal, result or "done", self._history, self._view)
+        outcome = f"Sub-goal {self._reached + 1} is {'' if achieved else 'not '}reached. {why}".strip()
+        self._history.add(str(action), outcome, action.note)
+        self._narrate("check", f"check {sub_goal}", action.reason, outcome)
+        self._reached += achieved
+        self._failed_checks = 0 if achieved else self._failed_checks + 1
+        if self._reached == len(self._sub_goals):
+            raise Ended("done", result)
+        if self._failed_checks == _MOST_FAILED_CHECKS:
+            raise Ended("unverified", f"{_MOST_FAILED_CHECKS} checks found this not done: {sub_goal} ({why})")
+
+    def _narrate(self, action: str, what: str, reason: str, outcome: str) -> None:
+        self._steps.append(Step(self._number, action, *map(self._shown, (what, reason, outcome))))
+        self._tell(self._steps[-1])
+
+    def _shown(self, text: str) -> str:
+        return one_line(self._redactor(text))

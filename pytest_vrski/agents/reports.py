@@ -1,0 +1,63 @@
+"""What an agent tells its caller, and what it asks of the phone's owner."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+
+from pytest_vrski.agents.costs import Usage
+from pytest_vrski.errors import ApprovalRequired
+from pytest_vrski.session.results import Result
+
+if TYPE_CHECKING:
+    from pytest_vrski.screen.walls import Wall
+
+Ending = Literal["done", "infeasible", "needs_human", "declined", "stuck", "bad_replies", "unverified", "out_of_steps"]
+
+
+class Step(NamedTuple):
+    number: int
+    #: An action's name; or "plan", "check" or "bad_reply".
+    action: str
+    #: The action and its target in words, without secrets.
+    what: str
+    #: Why, as the model says.
+    reason: str
+    outcome: str
+
+
+@dataclass(frozen=True)
+class Report(Result):
+    """`status` is the model's claim or, where the loop had to stop it, "needs_human"."""
+
+    #: None where the price is not known.
+    cost: float | None = None  # type: ignore[assignment]
+    ending: Ending = "done"
+    #: The answer, or why there is none.
+    message: str = ""
+    usage: Usage = field(default_factory=Usage)
+    steps: tuple[Step, ...] = field(default=(), repr=False)
+
+    def __post_init__(self) -> None:
+        pass
+
+    @property
+    def gave_up(self) -> bool:
+        """Whether it stopped without a verdict on the task, which earns nothing in an eval."""
+        return self.ending != self.status
+
+
+class Owner(Protocol):
+    """The person whose phone it is. False ends the run."""
+
+    def confirm(self, question: str) -> bool:
+        """The model's own question. A yes approves nothing at the gate."""
+
+    def approve(self, request: ApprovalRequired) -> bool:
+        """True once the request has been approved in the session's ledger."""
+
+    def take_over(self, wall: "Wall") -> bool:
+        """True once they have dealt with it on the phone."""
+
+
+class Ended(Exception):
+    def __init__(self, ending: Ending, message: str) -> None:
+        self.ending, self.message = ending, message
