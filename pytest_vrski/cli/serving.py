@@ -68,7 +68,7 @@ def mcp(
 ) -> None:
     """Serve phones to an MCP client. With VRSKI_API_URL and no --device, pass on the tools of that server."""
     wire = None if http else _take_stdio()
-    with _serving(), _source(device, folders, recordings, timeout) as tools:
+    with _serving(), _source(device, folders, recordings, timeout, token) as tools:
         if wire is None:
             from pytest_vrski.serve.guard import Access
 
@@ -109,7 +109,7 @@ def _serving() -> Iterator[None]:
 
 @contextmanager
 def _source(
-    devices: list[str] | None, folders: list[Path] | None, recordings: Path | None, timeout: float
+    devices: list[str] | None, folders: list[Path] | None, recordings: Path | None, timeout: float, token: str
 ) -> Iterator["Desk | Source"]:
     if devices or not os.environ.get("VRSKI_API_URL"):
         with _phones(devices, folders, recordings, timeout) as desk:
@@ -119,7 +119,7 @@ def _source(
 
     if folders or recordings:
         raise BadInput("With VRSKI_API_URL the recipes and recordings are that server's. Give these options to it.")
-    remote = Remote(os.environ["VRSKI_API_URL"])
+    remote = Remote(os.environ["VRSKI_API_URL"], token)
     tell(f"Using the server at {remote.place}, because VRSKI_API_URL is set.")
     yield remote
 

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from pytest_vrski.errors import AmbiguousTarget, ElementNotFound, NotActionable
+from pytest_vrski.errors import AmbiguousTarget
 from pytest_vrski.serve.desk import Desk, also_saying
 from pytest_vrski.serve.parameters import Parameter, between, of_verb
 from pytest_vrski.serve.tool import ACTION_ROUTE, Call, Fields, Tool, Tools
@@ -47,24 +47,19 @@ def tap(call: Call[Desk], timeout: float | None = None, **target: Any) -> Fields
     phone = call.phone
     if "x" in target and "y" in target:
         return {"matched_element": None} | acted(call, phone.tap(x=target["x"], y=target["y"]))
+    if "text" in target and "label" not in target:
+        # The compact view does not say whether words are a text or a description, and a label is either.
+        seen = phone.driver.last or phone.driver.read_if_legible()
+        if seen is None or not seen.find_all(text=target["text"]):
+            target["label"] = target.pop("text")
     try:
-        result = _tap_by_text_or_label(call, timeout, target)
+        result = phone.tap(**target, timeout=timeout)
     except AmbiguousTarget:
         tied = phone.driver.last.find_all(**target) if phone.driver.last else []
         with also_saying(matched_count=max(len(tied), 2)):
             raise
     element_id = result.target.element_id if result.target else ""
     return {"matched_element": element_id or None, "matched_count": 1} | acted(call, result)
-
-
-def _tap_by_text_or_label(call: Call[Desk], timeout: float | None, target: Fields) -> ActionResult:
-    """The compact view does not say whether words are a text or a description, so `text` falls back on both."""
-    if "text" in target and not target.keys() & {"label", "ref"}:
-        try:
-            return call.phone.tap(**target, timeout=0)
-        except (ElementNotFound, NotActionable):  # Both come before the touch.
-            target["label"] = target.pop("text")
-    return call.phone.tap(**target, timeout=timeout)
 
 
 @TOOLS.add(

@@ -16,6 +16,7 @@ from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from pytest_vrski.serve.desk import Desk
 from pytest_vrski.serve.guard import is_from_the_owner
+from pytest_vrski.serve.parameters import json_schema
 from pytest_vrski.serve.showing import fitted
 from pytest_vrski.serve.threads import off_the_loop
 from pytest_vrski.serve.tool import Outcome, Tool
@@ -116,7 +117,7 @@ def as_result(outcome: Outcome) -> types.CallToolResult:
 
 
 def _described(tool: Tool) -> types.Tool:
-    _, parts = msgspec.json.schema_components([tool.model])
+    _, parts = json_schema(tool.model)
     schema = parts.pop(tool.name)
     del schema["title"]
     return types.Tool(

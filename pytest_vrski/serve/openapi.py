@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from importlib.metadata import version
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
@@ -63,13 +63,13 @@ def document(tools: Iterable[Tool]) -> Schema:
 
 def _operation(method: str, path: str, tools: list[Tool], schemas: Schema) -> Schema:
     def described(kind: Any) -> Schema:
-        (schema,), parts = msgspec.json.schema_components([kind], ref_template="#/components/schemas/{name}")
+        schema, parts = parameters.json_schema(kind, "#/components/schemas/{name}")
         schemas.update(parts)
         return schema
 
     def body_of(tool: Tool) -> Schema:
         fields = {name: one for name, one in tool.parameters.items() if name not in in_path}
-        tag = {"type": parameters.required(Literal[tool.name])} if is_action else {}
+        tag = {"type": parameters.required(parameters.one_of(tool.name))} if is_action else {}
         reference = described(parameters.model(tool.name, tag | fields))
         schemas[tool.name]["description"] = tool.summary
         return reference

@@ -27,15 +27,17 @@ def between(kind: type, least: float, most: float) -> Any:
     return Annotated[kind, Meta(ge=least, le=most)]
 
 
-def _matching(pattern: str, longest: int) -> Any:
-    # Python's $ lets a closing line break through, and JSON Schema has no \Z.
-    meta = Meta(pattern=rf"^{pattern}\Z", max_length=longest, extra_json_schema={"pattern": f"^{pattern}$"})
-    return Annotated[str, meta]
+def one_of(*choices: str) -> Any:
+    # Some models' providers refuse an enum that has no type.
+    return Annotated[Literal[choices], Meta(extra_json_schema={"type": "string"})]
 
+
+_NAME, _PACKAGE = r"^[A-Za-z0-9_-]+\Z", r"^[A-Za-z][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)+\Z"
+_IN_WORDS = {_NAME: "only letters, digits, _ and -", _PACKAGE: "a package such as com.android.settings"}
 
 #: Safe as the name of a file.
-NAME = _matching("[A-Za-z0-9_-]+", 64)
-PACKAGE = _matching(r"[A-Za-z][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)+", 255)
+NAME = Annotated[str, Meta(pattern=_NAME, max_length=64)]
+PACKAGE = Annotated[str, Meta(pattern=_PACKAGE, max_length=255)]
 LABEL = Annotated[str, Meta(min_length=1, max_length=1000)]
 SECONDS = between(float, 0, 120)
 
@@ -43,7 +45,7 @@ _PIXELS = between(int, 0, 100_000)
 # Where a name says more than its kind in the table of verbs does. No call may hold a phone for ever.
 _NARROWER = {
     "package": PACKAGE,
-    "role": Literal[ROLES],
+    "role": one_of(*ROLES),
     "timeout": SECONDS,
     "duration_ms": between(int, 1, 60_000),
     "max_swipes": between(int, 1, 200),
@@ -65,10 +67,20 @@ def checked(shape: type[msgspec.Struct], given: Mapping[str, Any]) -> dict[str, 
     try:
         found = msgspec.convert({key: value for key, value in given.items() if value is not None}, shape, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:
-        problem = error if isinstance(error, msgspec.ValidationError) else "A text is not valid Unicode"
+        problem = str(error) if isinstance(error, msgspec.ValidationError) else "A text is not valid Unicode"
+        for pattern, words in _IN_WORDS.items():
+            problem = problem.replace(f"`str` matching regex {pattern!r}", words)
         raise BadInput(f"{problem}. This takes {', '.join(shape.__struct_fields__) or 'nothing'}.") from None
     arguments: dict[str, Any] = msgspec.to_builtins(found)
     return arguments
+
+
+def json_schema(kind: Any, ref_template: str = "#/$defs/{name}") -> tuple[dict[str, Any], dict[str, Any]]:
+    """With the parts that it refers to."""
+    (schema,), parts = msgspec.json.schema_components([kind], ref_template=ref_template)
+    # Python's $ would let a closing line break through, but JSON Schema's does not, and it has no \Z.
+    schema, parts = msgspec.json.decode(msgspec.json.encode([schema, parts]).replace(rb'\\Z"', b'$"'))
+    return schema, parts
 
 
 def _of_argument(name: str, argument: Argument) -> Parameter:
@@ -76,7 +88,7 @@ def _of_argument(name: str, argument: Argument) -> Parameter:
     if argument.kind == "target":
         kind = str | _Target
     else:
-        kind = Literal[argument.choices] if argument.choices else _NARROWER.get(name, _KINDS[argument.kind])
+        kind = one_of(*argument.choices) if argument.choices else _NARROWER.get(name, _KINDS[argument.kind])
     return required(kind) if argument.required else Parameter(kind)
 
 

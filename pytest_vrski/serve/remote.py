@@ -25,7 +25,7 @@ _CONNECT_SECONDS = 5
 class Remote:
     """Each call stands alone, so that server may restart between two."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, token: str = "") -> None:
         try:
             address = urlsplit(url.strip())
         except ValueError:
@@ -34,6 +34,7 @@ class Remote:
             raise BadInput("VRSKI_API_URL is not an address such as http://127.0.0.1:7070. Correct it, or unset it.")
         self.place, self._url = address.netloc.rpartition("@")[2], f"{url.strip().rstrip('/')}/mcp"
         self._is_local = is_loopback(address.hostname)
+        self._token = token
         self._clients: dict[bool, httpx2.AsyncClient] = {}
 
     async def tools(self) -> list[types.Tool]:
@@ -54,7 +55,7 @@ class Remote:
     @asynccontextmanager
     async def _client(self, owner: bool) -> AsyncIterator[Client]:
         if owner not in self._clients:
-            token = os.environ.get("VRSKI_TOKEN", "")
+            token = self._token
             if owner:
                 # This computer's own token goes to no other computer.
                 token = os.environ.get("VRSKI_OWNER_TOKEN") or (owner_token() if self._is_local else token)

@@ -52,6 +52,7 @@ def test_all_32_tools_are_there_with_their_parameters(served):
         listed = list(tools[f"vrski_{name}"].input_schema["properties"])
         assert set(parameters) <= set(listed) and listed[:1] == ["session_id"] * (name != "list_sessions")
     assert all(tool.description and tool.output_schema is None for tool in tools.values())
+    assert tools["vrski_home"].input_schema["properties"]["session_id"]["pattern"] == "^[A-Za-z0-9_-]+$"
     assert instructions == GUIDE
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from pytest_vrski import connect, credentials
+from pytest_vrski import NotActionable, connect, credentials
 from pytest_vrski.serve.table import TOOLS
 from pytest_vrski.session.verbs import VERBS
 from pytest_vrski.virtual.apps.google_sign_in import PASSWORD
@@ -96,6 +96,17 @@ def test_a_tie_is_not_tapped(serve_device):
     assert (tie["success"], tie["ambiguous"], tie["matched_count"], stage.done) == (False, True, 3, [])
 
 
+def test_a_tap_that_the_phone_turns_down_is_not_sent_again(serve_device):
+    stage, sent = Stage(sketch(["button: Edit", "button: Share", "button: Help", "text: Rows"])[0]), []
+
+    def turn_down(action):
+        sent.append(action)
+        raise NotActionable("The phone did not take the touch.")
+
+    stage.act = turn_down
+    assert serve_device(stage).act("tap", text="Edit")["code"] == "not_actionable" and len(sent) == 1
+
+
 def test_waits_and_walls(served):
     assert served.post("~/wait", text="Settings")["element"]["text"] == "Settings"
     gone = served.post("~/wait", element_id="nothing", timeout=1)
@@ -166,7 +177,8 @@ def test_bad_input(served, path, body):
     assert served.get("~/audit")["entries"] == []
 
 
-def test_bodies_that_are_no_json_object(served):
+def test_bodies_that_cannot_be_used(served):
+    assert "such as com.android.settings" in served.post("~/launch", 422, package_name="Settings")["error"]
     for body in (b"{", b"[1]", b"\xff", b'{"type":"type","text":"\\ud83c"}', b'{"a":' + b"[" * 100_000):
         assert served.http.post("/session/a/action", content=body).status_code == 422
 

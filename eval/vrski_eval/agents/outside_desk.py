@@ -3,10 +3,10 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Any
 
 from pytest_vrski.serve.desk import Desk
-from pytest_vrski.serve.parameters import Parameter, between
+from pytest_vrski.serve.parameters import Parameter, between, one_of
 from pytest_vrski.serve.table import TOOLS
 from pytest_vrski.serve.tool import Call, Fields, Refusal, Tools
 from pytest_vrski.session import Result, Session
@@ -79,7 +79,7 @@ def _over() -> Refusal:
 @_OWN.add(
     "POST ~/finish",
     "reads",
-    status=Parameter(Literal["done", "infeasible", "needs_human"], "done"),
+    status=Parameter(one_of("done", "infeasible", "needs_human"), "done"),
     answer=Parameter(str | bool | int | float | list[str | int | float]),
     **_USAGE,
 )
