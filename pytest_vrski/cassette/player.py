@@ -12,8 +12,9 @@ from pytest_vrski.cassette.model import SELF_CHANGE_MS, Read, Recording, Step
 from pytest_vrski.cassette.tape import stored
 from pytest_vrski.device import Reply, SimulatedClock
 from pytest_vrski.device.actions import Action
+from pytest_vrski.device.clock import Standstill
 from pytest_vrski.device.intent import in_words, note_secret
-from pytest_vrski.device.queries import Logcat, Query, Remember
+from pytest_vrski.device.queries import Logcat, Query, Remember, is_refinement
 from pytest_vrski.errors import CassetteMismatch
 from pytest_vrski.redaction import Redactor
 from pytest_vrski.screen import ScreenReader
@@ -87,6 +88,7 @@ class Player:
                 self._enter(self.position + 1)
             last = self._recording.last_frame(self._step)
             if self._served["dump"] >= len(self._dumps) and last is not None:
+                self._standstill.poll(self.clock)
                 self._frame = last
                 return last
             read = self._next("dump", self._dumps) or self._unrecorded("reading the screen")
@@ -118,6 +120,8 @@ class Player:
                 index for index, asked in enumerate(known) if same_value(asked.query, query, self._replay.redactor)
             }
             reads = [read for read in self._step.timeline.reads if read.kind == "query" and read.what in same]
+            if not reads and is_refinement(query):
+                return Reply()
             read = self._next(min(same, default=0), reads) or self._unrecorded(f"asking for {in_words(query)}")
             assert isinstance(read.what, int)
             return self._recording.reply(known[read.what].answer)
@@ -160,6 +164,8 @@ class Player:
         self.position = position
         self._start = self.clock.milliseconds
         self._served: Counter[object] = Counter()
+        # Only for reads past the recorded ones, which have no time of their own.
+        self._standstill = Standstill()
         self._dumps = [read for read in self._step.timeline.reads if read.kind == "dump"]
         self._frame = self._recording.last_frame(self._step)
 
@@ -176,6 +182,8 @@ class Player:
         """The nth read of a series gets the nth recorded one and sets the clock; the last one repeats."""
         if not reads:
             return None
+        if self._served[series] >= len(reads):
+            self._standstill.poll(self.clock)
         read = reads[min(self._served[series], len(reads) - 1)]
         self._served[series] += 1
         self.clock.milliseconds = max(self.clock.milliseconds, self._start + read.at)

@@ -1,5 +1,6 @@
 """Free replay, for agents: cassettes merged into a graph of screens, in which any recorded edge can be taken."""
 
+import re
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,7 @@ from pytest_vrski.cassette.load import cassettes_below, load
 from pytest_vrski.cassette.model import SELF_CHANGE_MS, Recording, Step, StoredAction
 from pytest_vrski.cassette.tape import stored
 from pytest_vrski.device import Clock, Reply, SimulatedClock, actions, queries
+from pytest_vrski.device.clock import Standstill
 from pytest_vrski.device.commands import meaning
 from pytest_vrski.device.intent import in_words, note_secret
 from pytest_vrski.device.stock_shell import StockShell
@@ -23,8 +25,9 @@ from pytest_vrski.screen import Screen, ScreenReader
 
 # Answers that do not depend on the screen.
 _LASTING = (queries.Packages, queries.Date)
+_LASTING_COMMAND = re.compile(r"getprop\b.*|wm (?:size|density)|ime list.*")
 # Calls that change nothing on any screen, which clients make ahead of typing and tapping.
-_UNSEEN_CALLS = ("setClipboard", "clearLastToast")
+_UNSEEN_CALLS = ("setClipboard", "clearLastToast", "clearLastTraversedText", "wakeUp", "freezeRotation")
 
 
 class _Route(NamedTuple):
@@ -60,6 +63,8 @@ class Walker:
         self._reader = reader
         self._shell = StockShell(self)
         self._lock = threading.RLock()
+        self._standstill = Standstill()
+        self._clipboard: object = None
         self._go(_Place(0, start))
 
     @staticmethod
@@ -68,6 +73,7 @@ class Walker:
 
     def dump(self) -> bytes:
         with self._lock:
+            self._standstill.poll(self.clock)
             following = self._after(self._place)
             waited = (self.clock.now() - self._arrived) * 1000 >= SELF_CHANGE_MS
             if waited and following and self._step(following).action is None and not self._step(following).gap:
@@ -91,7 +97,10 @@ class Walker:
         if isinstance(query, queries.Remember):
             return Reply(query.make())
         with self._lock:
-            for place in self._nearest_first() if isinstance(query, _LASTING) else self._here():
+            self._standstill.poll(self.clock)
+            if query == queries.RpcRead("getClipboard") and self._clipboard is not None:
+                return Reply(self._clipboard)
+            for place in self._nearest_first() if _is_lasting(query) else self._here():
                 for asked in reversed(self._step(place).queries):
                     if same_value(asked.query, query, self._reader.redactor):
                         return self._routes[place.route].recording.reply(asked.answer)
@@ -103,6 +112,9 @@ class Walker:
         with self._lock:
             action = note_secret(action, self._screen(self._place), self._reader.redactor)
             tried = self._deed(stored(action), self._place)
+            # Any other action may copy something else.
+            sets_clipboard = isinstance(action, actions.Rpc) and action.method == "setClipboard" and action.params
+            self._clipboard = sets_clipboard[-1] if sets_clipboard else None
             if target := self._follow(tried):
                 self._go(target)
                 return self._routes[target.route].recording.reply(self._step(target).answer)
@@ -154,12 +166,16 @@ class Walker:
                 launched = {action.package for action in done if isinstance(action, actions.Launch)}
                 screens = filter(None, map(self._screen, self._everywhere()))
                 return Reply(sorted(launched | {screen.package for screen in screens}))
+            # uiautomator2 asks before it types, and is told of no keyboard of its own in any case.
+            case queries.ShellRead("ime list -s -a"):
+                return Reply()
             case queries.ShellRead(command):
                 return self._shell.run(command)
-        return None
+        return Reply() if queries.is_refinement(query) else None
 
     def _go(self, place: _Place) -> None:
         self._place, self._arrived = place, self.clock.now()
+        self._standstill.reset()
 
     def _step(self, place: _Place) -> Step:
         return self._routes[place.route].steps[place.position]
@@ -200,6 +216,11 @@ class Walker:
             if screen := self._screen(place):
                 places[screen.key].append(place)
         return places
+
+
+def _is_lasting(query: queries.Query) -> bool:
+    command = query.command if isinstance(query, queries.ShellRead) else ""
+    return isinstance(query, _LASTING) or bool(_LASTING_COMMAND.fullmatch(command))
 
 
 def _loose(deed: Deed, as_typed: bool) -> Deed:

@@ -4,9 +4,10 @@ The stock client stalls about 44 ms on each request (Nagle against delayed ACKs)
 close, asks for the server's version before each call and waits ten minutes for a dead phone.
 """
 
+import inspect
 import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import resources
 from typing import Any
@@ -14,6 +15,14 @@ from typing import Any
 import adbutils
 
 OpenSocket = Callable[[], socket.socket]
+
+#: Where they sleep or read the time while they wait for a phone.
+WAITING_MODULES = (
+    "uiautomator2", "uiautomator2.base", "uiautomator2._selector", "uiautomator2.xpath", "uiautomator2.watcher",
+    "adbutils.shell", "retry.api",
+)  # fmt: skip
+# How their objects hold on to one another, on the way to the adb device.
+_LINKS = ("_dev", "_d", "_parent", "session")
 
 
 class DeadlineSocket(socket.socket):
@@ -82,6 +91,25 @@ class _Client(adbutils.AdbClient):  # type: ignore[misc]
 def client_over(open_socket: OpenSocket) -> adbutils.AdbClient:
     """An adbutils client whose connections come from `open_socket`. It never starts an adb server."""
     return _Client(open_socket)
+
+
+def device_waited_for(variables: Mapping[str, Any]) -> adbutils.AdbDevice | None:
+    """The device behind a function of `WAITING_MODULES`, from its local variables."""
+    retried = getattr(variables.get("f"), "args", None) or [None]
+    holder = variables.get("obj", variables.get("self", retried[0]))
+    if type(holder).__name__ == "_Touch":
+        holder = inspect.getclosurevars(holder.down).nonlocals["obj"]
+    for _ in _LINKS:
+        if holder is None or isinstance(holder, adbutils.AdbDevice):
+            break
+        held = getattr(holder, "__dict__", {})
+        holder = next((held[link] for link in _LINKS if link in held), None)
+    return holder if isinstance(holder, adbutils.AdbDevice) else None
+
+
+def check_once(watch_context: Any) -> None:
+    """One turn of what a `WatchContext` does on its thread."""
+    watch_context._run()
 
 
 @cache

@@ -4,6 +4,7 @@ import hashlib
 import json
 import socket
 import time
+from contextlib import suppress
 from http.client import HTTPException, HTTPResponse
 from typing import Any
 
@@ -19,6 +20,7 @@ PORT = 9008
 JAR_PATH = "/data/local/tmp/u2.jar"
 
 _STARTING_TAKES_TIMEOUTS = 3
+_SECONDS_TO_EXIT = 1
 _SERVER_IS_DEAD = ("UiAutomation not connected", "DeadObjectException", "DeadSystemRuntimeException")
 
 
@@ -62,24 +64,31 @@ class Automation:
 
     def stop(self) -> None:
         """End the server if we started it."""
-        if self._process is not None:
-            self._process.kill()
-            self._process = None
+        if self._process is None:
+            return
+        self._process.kill()
+        self._process = None
+        # It answers for a moment yet, and whoever came next would take it for a running one.
+        with suppress(DeviceError), self._link.limit("stopping uiautomator2", _SECONDS_TO_EXIT):
+            while self._answers_ping():
+                time.sleep(0.01)
 
-    def read(self, doing: str, method: str, *params: Any) -> Reply:
+    def read(self, doing: str, method: str, *params: Any, extra_seconds: float = 0) -> Reply:
         """A call that changes nothing, so it is tried again if the connection breaks."""
-        with self._link.limit(doing):
+        seconds, reply = self._link.timeout + extra_seconds, None
+        with self._link.limit(doing, seconds):
             try:
                 with self._connect() as connection:
                     reply = _call(connection, method, params)
-                if not any(sign in str(reply.fault) for sign in _SERVER_IS_DEAD):
-                    return reply
-                self.stop()
             except (adbutils.AdbError, ConnectionError, HTTPException, msgspec.DecodeError) as error:
                 if isinstance(error, adbutils.AdbTimeout):
                     raise
+        if reply is not None:
+            if not any(sign in str(reply.fault) for sign in _SERVER_IS_DEAD):
+                return reply
+            self.stop()
         self.start()
-        with self._link.limit(doing), self._connect() as connection:
+        with self._link.limit(doing, seconds), self._connect() as connection:
             return _call(connection, method, params)
 
     def send(self, doing: str, method: str, *params: Any, extra_seconds: float = 0) -> Reply:

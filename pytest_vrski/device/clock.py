@@ -1,7 +1,14 @@
 """All waiting goes through a device's clock, so that the virtual phone and replay never sleep."""
 
 import time
+from collections.abc import Iterable
 from typing import Protocol
+
+# A wait's sleeps often add up to its time-out exactly, and rounding would then decide whether it looks once
+# more. Running a hair fast settles that tie as real time does.
+_A_HAIR_FAST = 1.000037
+_FREE_READS = 40
+_READ_SECONDS = 0.1
 
 
 class Clock(Protocol):
@@ -31,3 +38,40 @@ class SimulatedClock:
     def sleep(self, seconds: float) -> None:
         if seconds > 0:
             self.milliseconds += max(1, round(seconds * 1000))
+
+
+class Stopwatch:
+    """Time that never goes back, read from clocks that come and go: each cassette has one of its own."""
+
+    def __init__(self) -> None:
+        self._elapsed = 0.0
+        self._origins: dict[Clock, float] | None = None
+
+    def read(self, clocks: Iterable[Clock]) -> float:
+        known, self._origins = self._origins, {}
+        before = self._elapsed
+        for clock in clocks:
+            now = clock.now()
+            # A simulated clock that has turned up since the last reading has run from zero since then.
+            started = 0 if known is not None and isinstance(clock, SimulatedClock) else now
+            self._origins[clock] = origin = (known or {}).get(clock, started - before)
+            self._elapsed = max(self._elapsed, round(now - origin, 6))
+        return self._elapsed * _A_HAIR_FAST
+
+
+class Standstill:
+    """Lets time pass for code that polls and never sleeps, which a simulated clock would keep waiting for ever."""
+
+    def __init__(self, free: int = _FREE_READS, pause: float = _READ_SECONDS) -> None:
+        self._free, self._pause = free, pause
+        self._polls = 0
+        self._at: float | None = None
+
+    def poll(self, clock: Clock) -> None:
+        self._polls = self._polls + 1 if clock.now() == self._at else 0
+        if self._polls >= self._free:
+            clock.sleep(self._pause)
+        self._at = clock.now()
+
+    def reset(self) -> None:
+        self._at = None

@@ -24,7 +24,7 @@ _READ_ONLY = re.compile(
       | sort(?:\ -[nru]+)* | uniq(?:\ -c)? | date(?:\ -u)?(?:\ \+.*)? | wm\ (?:size|density)
       | settings(?:\ --user\ \S+)?\ (?:get|list)\ .* | content\ query\ .* | ime\ list.*
       | (?:pm|cmd\ package)\ (?:list|path|dump|resolve-activity|query-activities)\ .*
-      | am\ get-(?:config|current-user) | ip\ (?:addr|route)(?:\ show(?:\ \S+)?)? | ifconfig(?:\ \S+)?
+      | am\ get-(?:config|current-user) | ip\ (?:addr|route)(?:\ show(?:\ dev)?(?:\ \S+)?)? | ifconfig(?:\ \S+)?
       | dumpsys(?:\ -l|\ [\w.]+|\ window\ \w+|\ (?:package|meminfo)\ [\w.]+|\ SurfaceFlinger\ --display-id
                  |\ activity\ (?:activities|top|recents|services|processes)|\ notification\ --noredact)?
       | logcat(?=.*\ -[dt]\b)(?!.*\ (?:-[a-zA-Z]*[cfGP]|--clear|--file)).*

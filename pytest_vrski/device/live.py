@@ -9,11 +9,10 @@ import time
 import uuid
 from typing import Any, assert_never
 
-import adbutils
-
 from pytest_vrski.device import actions, queries
 from pytest_vrski.device.automation import Automation
 from pytest_vrski.device.clock import SystemClock
+from pytest_vrski.device.files import Files
 from pytest_vrski.device.keys import key_code
 from pytest_vrski.device.link import Link
 from pytest_vrski.device.protocol import ORIGIN_PROPERTY, DeviceInfo, Origin, Reply
@@ -24,8 +23,8 @@ from pytest_vrski.screen import Screen
 _DUMP_DEPTH = 250
 _PAUSES_AFTER_EMPTY_DUMP = (0.05, 0.15, 0.3)
 _SHELL_TAKES_TIMEOUTS = 6
-_SLOWEST_BYTES_PER_SECOND = 1_000_000
 _MS_PER_SWIPE_STEP = 5
+_LONGEST_SCROLL_SECONDS = 600
 _TOAST_SECONDS = 2
 _DOUBLE_TAP_GAP = 0.05
 _LAUNCHER = ("-c", "android.intent.category.LAUNCHER")
@@ -41,10 +40,14 @@ class LiveDevice:
         self.clock = SystemClock()
         self._lock = threading.RLock()
         self._toast_forgotten = -math.inf
+        #: The last dump since the last action, and the last one before it.
+        self._seen: bytes | None = None
+        self._met: bytes | None = None
         self._link = Link(timeout)
         self._link.usable(serial)
         self._adb = self._link.client.device(serial)
         self._automation = Automation(self._link, self._adb)
+        self._files = Files(self._link, self._adb)
         with self._link.limit(f"connecting to {serial}"):
             self._has_shell_v2 = "shell_v2" in self._adb.get_features().split(",")
         self.info = self._read_info()
@@ -63,7 +66,8 @@ class LiveDevice:
                     self._doing("reading the screen"), "dumpWindowHierarchy", False, _DUMP_DEPTH
                 )
                 if isinstance(reply.value, str) and "bounds=" in reply.value:
-                    return reply.value.encode(errors="replace")
+                    self._seen = reply.value.encode(errors="replace")
+                    return self._seen
         cause = f"failed to dump its screen ({reply.fault.get('message')})" if reply.fault else "gave an empty tree"
         raise ScreenUnreadable(f"{self.serial} {cause}. Check that its screen is on and unlocked.")
 
@@ -84,7 +88,7 @@ class LiveDevice:
                 case queries.CurrentApp():
                     return Reply(self._current_app())
                 case queries.Packages():
-                    return Reply(sorted(re.findall(r"^package:(\S+)", self._run("pm", "list", "packages"), re.M)))
+                    return Reply(self._packages())
                 case queries.Date():
                     return Reply(self._run("date", "+%Y-%m-%dT%H:%M:%S").strip())
                 case queries.Toast():
@@ -92,11 +96,16 @@ class LiveDevice:
                 case queries.Logcat(lines, crashes):
                     return self._shell(f"logcat -d -v threadtime -t {lines:d}" + " -b crash" * crashes)
                 case queries.Pull(path):
-                    return Reply(output=self._pull(path))
+                    return Reply(output=self._files.pull(path))
                 case queries.ShellRead(command):
                     return self._shell(command)
                 case queries.RpcRead(method, params):
-                    return self._automation.read(self._doing(f"calling {method}"), method, *params)
+                    waits = (
+                        params[-1] / 1000 if method.startswith("wait") and params and isinstance(params[-1], int) else 0
+                    )
+                    return self._automation.read(
+                        self._doing(f"calling {method}"), method, *params, extra_seconds=max(waits, 0)
+                    )
                 case queries.Remember():
                     return Reply(query.make())
                 case _:
@@ -105,6 +114,7 @@ class LiveDevice:
     def act(self, action: actions.Action) -> Reply:
         with self._lock:
             self._forget_old_toast()
+            self._met, self._seen = self._seen, None
             match action:
                 case actions.Touch():
                     self._touch(action)
@@ -134,11 +144,12 @@ class LiveDevice:
                 case actions.OpenUrl(url):
                     self._run("am", "start", "-W", "-a", "android.intent.action.VIEW", "-d", url)
                 case actions.Push(path, content):
-                    self._push(path, content)
+                    self._files.push(path, content)
                 case actions.Shell(command):
                     return self._shell(command)
                 case actions.Rpc(method, params):
-                    patience = self._link.timeout * (_SHELL_TAKES_TIMEOUTS - 1)
+                    usual = self._link.timeout * (_SHELL_TAKES_TIMEOUTS - 1)
+                    patience = _LONGEST_SCROLL_SECONDS if method.startswith(("scrollTo", "flingTo")) else usual
                     return self._automation.send(
                         self._doing(f"calling {method}"), method, *params, extra_seconds=patience
                     )
@@ -155,14 +166,19 @@ class LiveDevice:
     def _doing(self, what: str) -> str:
         return f"{what} on {self.serial}"
 
-    def _send(self, what: str, method: str, *params: Any, lasts: float = 0) -> Any:
+    def _send(self, what: str, method: str, *params: Any, lasts: float = 0) -> None:
         reply = self._automation.send(self._doing(what), method, *params, extra_seconds=lasts)
         if reply.fault is not None:
             said = f"{reply.fault.get('message')}"
             if "INJECT_EVENTS" in str(reply.fault):
                 said += '. Turn on "USB debugging (Security settings)" in the developer options'
             raise DeviceError(f"{self._doing(what).capitalize()} failed: {said}")
-        return reply.value
+        # False is also the answer when the touch closed its own window, so it counts only if nothing changed.
+        if reply.value is False and self._met in (None, self.dump()):
+            raise NotActionable(
+                f"Android refused the input while {self._doing(what)}, and it was not sent again. "
+                "Check that the screen is on and that no secure or system window is in front."
+            )
 
     def _shell(self, command: str, seconds: float | None = None) -> Reply:
         # The command may hold a secret, so errors name only its program.
@@ -216,7 +232,8 @@ class LiveDevice:
         """Through accessibility: any text arrives, and neither clipboard nor keyboard is touched."""
         from uiautomator2 import Selector
 
-        field = Screen.parse(self.dump()).focused_field
+        self._met = self.dump()
+        field = Screen.parse(self._met).focused_field
         if field is None:
             raise NotActionable("No text field has the focus. Tap one first.")
         # Without `instance` the server clicks the field first: a tap that nobody asked for or judged.
@@ -242,6 +259,13 @@ class LiveDevice:
         else:
             self._send("rotating", "setOrientation", {0: "natural", 1: "left", 3: "right"}[rotation])
 
+    def _packages(self) -> list[str]:
+        """With a second user, such as Samsung's Secure Folder, `pm` lists ours and then fails on theirs."""
+        listing = self._shell("pm list packages").text
+        if found := re.findall(r"^package:(\S+)", listing, re.M):
+            return sorted(found)
+        raise DeviceError(f"`pm list` failed on {self.serial}: {' '.join(listing.split())[:400]}")
+
     def _launcher_of(self, package: str) -> str:
         """`monkey` would find it too, but takes most of a second and unlocks the rotation."""
         listing = self._shell(shlex.join(["cmd", "package", "resolve-activity", "--brief", *_LAUNCHER, package])).text
@@ -261,31 +285,10 @@ class LiveDevice:
                 return [package, package + activity if activity.startswith(".") else activity]
         return [Screen.parse(self.dump()).package, ""]
 
-    def _transfer_seconds(self, size: int) -> float:
-        return self._link.timeout + size / _SLOWEST_BYTES_PER_SECOND
-
-    def _push(self, path: str, content: bytes) -> None:
-        with self._link.limit(self._doing(f"writing {path}"), self._transfer_seconds(len(content))):
-            try:
-                self._adb.sync.push(content, path, mode=0o644)
-            except adbutils.errors.AdbSyncError:
-                raise DeviceError(f"{path} is a folder on {self.serial}. Add the file's name.") from None
-            except adbutils.AdbError as error:
-                if error.args != ("FAIL",):
-                    raise
-                raise DeviceError(f"{self.serial} refused to write {path}. Try a path under /sdcard.") from None
-
-    def _pull(self, path: str) -> bytes:
-        with self._link.limit(self._doing(f"reading {path}")):
-            size = self._adb.sync.stat(path).size
-        with self._link.limit(self._doing(f"reading {path}"), self._transfer_seconds(size)):
-            content: bytes = self._adb.sync.read_bytes(path)
-        return content
-
     def _install(self, apk: bytes) -> None:
         path = f"/data/local/tmp/vrski-{uuid.uuid4().hex}.apk"
-        self._push(path, apk)
-        seconds = self._transfer_seconds(len(apk)) * _SHELL_TAKES_TIMEOUTS
+        self._files.push(path, apk)
+        seconds = self._files.seconds_for(len(apk)) * _SHELL_TAKES_TIMEOUTS
         try:
             self._run("pm", "install", "-r", "-t", path, seconds=seconds)
         finally:

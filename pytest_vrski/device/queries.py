@@ -52,6 +52,13 @@ class RpcRead(_Query, tag="rpc", frozen=True):
     params: list[Any] = []
 
 
+def is_refinement(query: object) -> bool:
+    """Whether it only betters what the screen tells. A cassette that lacks the answer gives an empty reply."""
+    if not isinstance(query, RpcRead):
+        return False
+    return query.method == "deviceInfo" or (query.method == "getText" and all(type(p) is dict for p in query.params))
+
+
 class Remember(_Query, tag="remember", frozen=True):
     """Replies with `make()` as `value`; replay gives back the recorded one and does not call it."""
 

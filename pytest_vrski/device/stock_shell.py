@@ -92,6 +92,8 @@ class StockShell:
                 return lambda _: self._front(section)
             case ["dumpsys", "display"]:
                 return lambda _: self._display()
+            case ["dumpsys", "SurfaceFlinger", "--display-id"]:
+                return lambda _: printed('Display 0 (HWC display 0): port=0 pnpId=VRS displayName="Display"')
             case ["pm", "list", "packages", *rest] if len(rest) < 2 and not "".join(rest).startswith("-"):
                 return lambda _: self._packages("".join(rest))
             case ["pm", "resolve-activity", "--brief", *rest] if len(rest) == 1 or rest[:-2] == ["-c"]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,7 +13,7 @@ from pytest_vrski.device.queries import Query
 from pytest_vrski.errors import DeviceError, is_expected
 from pytest_vrski.gate.ledger import Ledger
 from pytest_vrski.gate.policy import Policy
-from pytest_vrski.screen import ScreenReader
+from pytest_vrski.screen import Bounds, Screen, ScreenReader
 from pytest_vrski.session.driver import Driver
 from pytest_vrski.session.journal import verb
 from pytest_vrski.settings import Timing
@@ -91,9 +91,28 @@ class SessionBase:
         self.close(passed=kind is None)
 
 
+class _Dump:
+    """To a journal, two dumps are the same if they differ in no more than the clock and the status bar."""
+
+    def __init__(self, driver: Driver) -> None:
+        self.xml = driver.gate.dump()
+        self._parse = partial(driver.reader.read_if_legible, self.xml, driver.gate.info.size)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, _Dump) or self.xml == other.xml:
+            return isinstance(other, _Dump)
+        one, two = self._parse(), other._parse()
+        return one is not None and two is not None and one.key == two.key and _places(one) == _places(two)
+
+
+def _places(screen: Screen) -> list[Bounds]:
+    """uiautomator2 taps by them."""
+    return [element.bounds for element in screen.app_nodes]
+
+
 @verb
-def _dump(session: SessionBase) -> bytes:
-    return session.driver.gate.dump()
+def _dump(session: SessionBase) -> _Dump:
+    return _Dump(session.driver)
 
 
 @verb
@@ -124,7 +143,7 @@ class _RawDevice:
         return self._session.driver.clock
 
     def dump(self) -> bytes:
-        return _dump(self._session)
+        return _dump(self._session).xml
 
     def screenshot(self) -> bytes:
         return _screenshot(self._session)

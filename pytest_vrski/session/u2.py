@@ -5,12 +5,16 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, cast
 
+from pytest_vrski import errors
 from pytest_vrski.device import Device
-from pytest_vrski.errors import ActionBlocked, ApprovalRequired, CassetteMismatch, LostDeviceError, is_expected
+from pytest_vrski.errors import is_expected
 from pytest_vrski.wire import InProcessU2
 
 # The wire can pass these on only as a command's output or a failed call, and uiautomator2 ignores most of those.
-_MUST_BE_HEARD = (LostDeviceError, CassetteMismatch, ApprovalRequired, ActionBlocked)
+_MUST_BE_HEARD = (
+    errors.LostDeviceError, errors.CassetteMissing, errors.CassetteCorrupt, errors.CassetteMismatch,
+    errors.ApprovalRequired, errors.ActionBlocked,
+)  # fmt: skip
 
 
 class _Overheard:
@@ -19,29 +23,37 @@ class _Overheard:
         self._device = device
 
     def __getattr__(self, name: str) -> Any:
-        found = getattr(self._device, name)
+        found = self._listen(getattr, self._device, name)
+        return (lambda *arguments: self._listen(found, *arguments)) if callable(found) else found
 
-        def call(*arguments: Any) -> Any:
-            try:
-                return found(*arguments)
-            except _MUST_BE_HEARD as error:
-                self.error = error
-                raise
+    def adopt(self, u2: Any) -> None:
+        u2.jsonrpc_call = self.raising(u2.jsonrpc_call)
+        # These begin with a look at the path, which may fail and do no harm.
+        u2.push, u2.pull = (self.raising(call, if_it_fails=True) for call in (u2.push, u2.pull))
 
-        return call if callable(found) else found
-
-    def raising(self, call: Callable[..., Any]) -> Callable[..., Any]:
+    def raising(self, call: Callable[..., Any], *, if_it_fails: bool = False) -> Callable[..., Any]:
         @wraps(call)
         def checked(*arguments: Any, **options: Any) -> Any:
             __tracebackhide__ = is_expected
             self.error = None
             try:
-                return call(*arguments, **options)
+                value = call(*arguments, **options)
+                if if_it_fails:
+                    self.error = None
+                return value
             finally:
-                if self.error is not None:
-                    raise self.error.with_traceback(None) from None
+                error, self.error = self.error, None
+                if error is not None:
+                    raise error.with_traceback(None) from None
 
         return checked
+
+    def _listen(self, call: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return call(*arguments)
+        except _MUST_BE_HEARD as error:
+            self.error = error
+            raise
 
 
 def u2_on(device: Device) -> InProcessU2:
@@ -49,7 +61,6 @@ def u2_on(device: Device) -> InProcessU2:
     log = logging.getLogger("uiautomator2")
     log.setLevel(log.level or logging.INFO)
     overheard = _Overheard(device)
-    wire = InProcessU2(cast(Device, overheard))
-    wire.u2.jsonrpc_call = overheard.raising(wire.u2.jsonrpc_call)
+    wire = InProcessU2(cast(Device, overheard), overheard.adopt)
     wire.u2.adb_device.shell = overheard.raising(wire.u2.adb_device.shell)
     return wire

@@ -6,12 +6,15 @@ from typing import Any, assert_never
 
 from pytest_vrski.device import Clock, DeviceInfo, Reply, SimulatedClock, actions, queries
 from pytest_vrski.device.actions import Action
+from pytest_vrski.device.clock import Standstill
 from pytest_vrski.device.queries import Query
+from pytest_vrski.device.uiautomator.faults import Fault
 from pytest_vrski.errors import BadInput
 from pytest_vrski.virtual import input as user
 from pytest_vrski.virtual.apk import app_of
 from pytest_vrski.virtual.app import App
 from pytest_vrski.virtual.apps import built_in_apps
+from pytest_vrski.virtual.calls import Calls
 from pytest_vrski.virtual.chaos import Chaos, Mishaps
 from pytest_vrski.virtual.render.dump import dump
 from pytest_vrski.virtual.scene import Scene, painted
@@ -47,6 +50,7 @@ class VirtualPhone:
         self._shell = VirtualShell(self, lambda: self._system)
         # The wire serves each connection on its own thread, and the shell calls back into the phone.
         self._lock = threading.RLock()
+        self._standstill = Standstill()
         self.reset()
 
     def reset(self) -> None:
@@ -67,6 +71,7 @@ class VirtualPhone:
         with self._lock:
             self._system, self._mishaps = system, mishaps
             self._booted = self.clock.now() - system.time
+            self._standstill.reset()
             self._scene: Scene | None = None
             self.info = DeviceInfo("virtual", system.display.width, system.display.height, MODEL, SDK)
 
@@ -85,6 +90,7 @@ class VirtualPhone:
 
     def dump(self) -> bytes:
         with self._lock:
+            self._standstill.poll(self.clock)
             scene = self._look()
             return dump(scene.dumped, scene.display.rotation)
 
@@ -97,6 +103,7 @@ class VirtualPhone:
 
     def query(self, query: Query) -> Reply:
         with self._lock:
+            self._standstill.poll(self.clock)
             self._catch_up()
             system = self._system
             match query:
@@ -123,6 +130,7 @@ class VirtualPhone:
 
     def act(self, action: Action) -> Reply:
         with self._lock:
+            self._standstill.reset()
             self._catch_up()
             match action:
                 case actions.Shell(command):
@@ -207,24 +215,7 @@ class VirtualPhone:
             self._scene = None
 
     def _call(self, method: str, params: list[Any]) -> Reply:
-        match method, params:
-            case "getClipboard", _:
-                return Reply(self._system.clipboard)
-            case "setClipboard", [_, str(text)]:
-                self._system.clipboard = text
-            case "pasteClipboard", _:
-                self._step(actions.Key("paste"))
-            case "clearLastToast", _:
-                self._system.toast = None
-            case "openNotification" | "openQuickSettings", _:
-                self._step(actions.Key("notification"))
-                return Reply(True)
-            case "isScreenOn", _:
-                return Reply(True)
-            case "wakeUp" | "freezeRotation" | "waitForIdle", _:
-                pass  # It never sleeps, never turns by itself, and has no work in the background.
-            case "setClipboard", _:
-                return Reply(fault={"code": -32602, "message": "method parameters invalid"})
-            case _:
-                return Reply(fault={"code": -32601, "message": "method not found", "data": method})
-        return Reply()
+        try:
+            return Reply(Calls(self._system, self._look, self._step).answer(method, params))
+        except Fault as fault:
+            return Reply(fault=fault.error)

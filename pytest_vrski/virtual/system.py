@@ -19,6 +19,7 @@ from pytest_vrski.virtual.ui import Ui
 from pytest_vrski.virtual.view import Handler
 
 MODEL = "Vrski Virtual Phone"
+PRODUCT = "vrski_virtual"
 SDK = 34
 RELEASE = "14"
 

@@ -4,12 +4,12 @@ from typing import Any, Protocol
 
 from pytest_vrski.device.actions import Rpc
 from pytest_vrski.device.queries import RpcRead
+from pytest_vrski.device.uiautomator.faults import Fault
 from pytest_vrski.wire.shared_device import SharedDevice
 
 #: A group's answer to a call that it does not model, be it for its name or for its arguments.
 NOT_MODELLED = object()
 
-_JAVA_EXCEPTION = -32001
 _READ_ONLY = frozenset(
     {
         "getClipboard", "getConfigurator", "getLastTraversedText", "getUiObjects", "getWatchers",
@@ -22,19 +22,6 @@ _READ_ONLY = frozenset(
 
 class Calls(Protocol):
     def call(self, method: str, params: list[Any]) -> object: ...
-
-
-class Fault(Exception):
-    """A failure as the phone's own server would report it."""
-
-    def __init__(self, error: dict[str, Any]) -> None:
-        super().__init__(error.get("message"))
-        #: The JSON-RPC error object.
-        self.error = error
-
-    @classmethod
-    def of(cls, message: str, detail: str) -> "Fault":
-        return cls({"code": _JAVA_EXCEPTION, "message": message, "data": detail})
 
 
 def pass_through(device: SharedDevice, method: str, params: list[Any]) -> object:

@@ -4,12 +4,13 @@ from typing import Any
 
 import msgspec
 
+from pytest_vrski.device.uiautomator.faults import Fault
 from pytest_vrski.errors import VrskiError
-from pytest_vrski.wire.calls import NOT_MODELLED, Calls, Fault, pass_through
+from pytest_vrski.wire.calls import NOT_MODELLED, Calls, pass_through
 from pytest_vrski.wire.clipboard import Clipboard
 from pytest_vrski.wire.input_calls import InputCalls
 from pytest_vrski.wire.screen_calls import ScreenCalls, ScreenReader
-from pytest_vrski.wire.selector_calls import SelectorCalls
+from pytest_vrski.wire.selector_calls import SelectorCalls, unnamed
 from pytest_vrski.wire.shared_device import SharedDevice
 
 INVALID_REQUEST = -32600
@@ -34,12 +35,11 @@ _REQUEST = msgspec.json.Decoder(_Request)
 
 
 class RpcServer:
-    def __init__(self, device: SharedDevice, clipboard: Clipboard) -> None:
+    def __init__(self, device: SharedDevice, reader: ScreenReader, clipboard: Clipboard) -> None:
         self._device = device
-        reader = ScreenReader(device)
         self._groups: list[Calls] = [
             ScreenCalls(device, reader),
-            InputCalls(device),
+            InputCalls(device, reader),
             SelectorCalls(device, reader),
             clipboard,
         ]
@@ -64,6 +64,7 @@ class RpcServer:
     def _call(self, method: str, params: list[Any]) -> object:
         if method == "ping":
             return "pong"
+        params = [*map(unnamed, params[:1]), *params[1:]]
         for group in self._groups:
             if (result := group.call(method, params)) is not NOT_MODELLED:
                 return result

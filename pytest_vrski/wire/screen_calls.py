@@ -2,9 +2,10 @@
 
 import base64
 import io
+from collections.abc import Callable
 from typing import Any
 
-from pytest_vrski.device.queries import Toast
+from pytest_vrski.device.queries import RpcRead, Toast
 from pytest_vrski.errors import ScreenUnreadable
 from pytest_vrski.screen import Screen
 from pytest_vrski.wire.calls import NOT_MODELLED
@@ -12,7 +13,8 @@ from pytest_vrski.wire.shared_device import SharedDevice
 
 _EMPTY_HIERARCHY = b"<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>\r\n<hierarchy rotation=\"0\" />"
 _JPEG_START = b"\xff\xd8"
-# A device does not tell its density, so the size in dp is that of a common phone of the same shape.
+_POLL_SECONDS = 0.1
+# A dump does not tell the density, so the size in dp is that of a common phone of the same shape.
 _SHORT_SIDE_DP = 411
 
 
@@ -40,6 +42,21 @@ class ScreenReader:
     def read(self) -> Screen | None:
         return self.parse(self.dump())
 
+    def wait(self, until: Callable[[Screen | None], bool], seconds: float) -> bool:
+        """Whether it came true in time, which counts from the first look."""
+        clock, start = self._device.clock, None
+        while True:
+            # Replay sets the clock at each dump, so that is the one moment at which both runs agree on it.
+            with self._device.lock:
+                xml, now = self.dump(), clock.now()
+            start = now if start is None else start
+            if until(self.parse(xml)):
+                return True
+            elapsed = round(now - start, 6)
+            if elapsed >= seconds:
+                return False
+            self._device.sleep(min(_POLL_SECONDS, seconds - elapsed))
+
 
 class ScreenCalls:
     def __init__(self, device: SharedDevice, reader: ScreenReader) -> None:
@@ -55,7 +72,7 @@ class ScreenCalls:
             case "getLastToast", _:
                 return self._device.query(Toast()).value
             case "deviceInfo", []:
-                return self._device_info()
+                return self._device.query(RpcRead(method)).value or self._info_from_the_screen()
         return NOT_MODELLED
 
     def _screenshot(self, scale: float, quality: int) -> str | None:
@@ -68,7 +85,8 @@ class ScreenCalls:
             image = _to_jpeg(image, scale, max(0, min(quality, 100)))
         return base64.b64encode(image).decode() or None
 
-    def _device_info(self) -> dict[str, object]:
+    def _info_from_the_screen(self) -> dict[str, object]:
+        """For a cassette that holds no answer to it."""
         info, screen = self._device.info, self._reader.read()
         rotation = screen.rotation if screen else 0
         width, height = info.size[::-1] if rotation % 2 else info.size

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
-from pytest_vrski.device import Device
+from pytest_vrski.device import Clock, Device
 from pytest_vrski.wire.clipboard import Clipboard
 from pytest_vrski.wire.http import serve_http
+from pytest_vrski.wire.keyboard import Keyboard
 from pytest_vrski.wire.rpc import RpcServer
+from pytest_vrski.wire.screen_calls import ScreenReader
 from pytest_vrski.wire.shared_device import SharedDevice
 from pytest_vrski.wire.shell import ShellService
 from pytest_vrski.wire.stream import Stream
@@ -17,12 +19,12 @@ FEATURES = "shell_v2,cmd"
 
 
 class Services:
-    def __init__(self, device: Device, jar: bytes | None = None) -> None:
-        self._device = SharedDevice(device)
+    def __init__(self, device: Device, jar: bytes | None = None, waits: Clock | None = None) -> None:
+        self._device = SharedDevice(device, waits)
         self._u2_server = U2Server(jar)
-        clipboard = Clipboard(self._device)
-        self._rpc = RpcServer(self._device, clipboard)
-        self._shell = ShellService(self._device, self._u2_server, clipboard)
+        reader, clipboard = ScreenReader(self._device), Clipboard(self._device)
+        self._rpc = RpcServer(self._device, reader, clipboard)
+        self._shell = ShellService(self._device, self._u2_server, clipboard, Keyboard(self._device, reader))
         self._sync = SyncService(self._device, self._u2_server)
 
     @property
@@ -44,10 +46,13 @@ class Services:
             self._sync.serve(stream)
         elif kind == "tcp" and self._u2_server.listens_on(argument):
             accept()
-            serve_http(stream, self._rpc)
+            self.serve_http(stream)
         else:
             return False
         return True
+
+    def serve_http(self, stream: Stream) -> None:
+        serve_http(stream, self._rpc)
 
     def close(self) -> None:
         self._device.close()

@@ -17,8 +17,10 @@ _T = TypeVar("_T")
 class SharedDevice:
     """Lets one call through at a time, and none after `close`. Whatever fails is a `VrskiError`."""
 
-    def __init__(self, device: Device) -> None:
+    def __init__(self, device: Device, waits: Clock | None = None) -> None:
+        """Waits go through `waits`, if they are not to go straight to the device's clock."""
         self._device = device
+        self._waits = waits
         self._closed = False
         #: Hold it across calls that no other client may come between.
         self.lock = threading.RLock()
@@ -31,6 +33,9 @@ class SharedDevice:
     @property
     def clock(self) -> Clock:
         return self._call(lambda: self._device.clock)
+
+    def sleep(self, seconds: float) -> None:
+        (self._waits or self.clock).sleep(seconds)
 
     def dump(self) -> bytes:
         return self._call(self._device.dump)

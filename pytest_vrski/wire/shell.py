@@ -3,13 +3,12 @@
 import re
 import struct
 
-import msgspec
-
 from pytest_vrski.device import Reply, commands
 from pytest_vrski.device.actions import Install
 from pytest_vrski.device.queries import ShellRead
 from pytest_vrski.errors import BadInput, VrskiError
 from pytest_vrski.wire.clipboard import Clipboard
+from pytest_vrski.wire.keyboard import WHICH_KEYBOARD, Keyboard, unlisted
 from pytest_vrski.wire.shared_device import SharedDevice
 from pytest_vrski.wire.stream import Stream
 from pytest_vrski.wire.sync import MAX_FILE_BYTES, TOO_LARGE
@@ -18,29 +17,29 @@ from pytest_vrski.wire.u2_server import U2Server
 # Version 1 has no exit code, so adbutils has the shell print it.
 _PRINT_EXIT_CODE = "; echo X4EXIT:$?"
 _STREAMED_INSTALL = re.compile(r"cmd package '?install'? (?:.* )?-S (?P<size>\d{1,18})(?: .*)?")
-_ADB_KEYBOARD_LINE = re.compile(rb"^com\.github\.uiautomator/\.AdbKeyboard\r?$\n?", re.MULTILINE)
-_START_OF_KEYBOARD_FALLBACK = "settings get secure default_input_method"
+_ENDLESS = re.compile(r"logcat(?!.* (?:-[a-zA-Z]*[cdtgLS]|-m|--(?:clear|dump|max-count)))(?: [^&|;]*)?")
 _STDOUT, _STDERR, _EXIT = 1, 2, 3
 _FRAME_BYTES = 1 << 15
 
 
 class ShellService:
-    def __init__(self, device: SharedDevice, u2_server: U2Server, clipboard: Clipboard) -> None:
+    def __init__(self, device: SharedDevice, u2_server: U2Server, clipboard: Clipboard, keyboard: Keyboard) -> None:
         self._device = device
         self._u2_server = u2_server
         self._clipboard = clipboard
+        self._keyboard = keyboard
 
     def serve(self, sent: str, stream: Stream, *, framed: bool, raw: bool) -> None:
         line = sent.removesuffix(_PRINT_EXIT_CODE)
         failure = self._clipboard.take_failure()
-        if failure and line == _START_OF_KEYBOARD_FALLBACK and line != sent:
-            # send_keys swallows any error and goes on to install a keyboard app on the phone.
+        if failure and line == WHICH_KEYBOARD and line != sent:
+            # send_keys swallows any error and sends the text again, through its keyboard.
             # A reply with no exit code stops it there, with the first error in its own.
             stream.write(failure.encode(errors="replace"))
             return
         try:
             install = _STREAMED_INSTALL.fullmatch(line) if raw else None
-            reply = self._install(int(install["size"]), stream) if install else self._run(line)
+            reply = self._install(int(install["size"]), stream) if install else self._run(line, from_u2=line != sent)
             output, complaint, exit_code = reply.output, b"", reply.exit_code
         except VrskiError as error:
             output, complaint, exit_code = b"", f"{error}\n".encode(errors="replace"), 1
@@ -53,17 +52,16 @@ class ShellService:
         else:
             stream.write(output + complaint + marker)
 
-    def _run(self, line: str) -> Reply:
+    def _run(self, line: str, *, from_u2: bool) -> Reply:
         if not line.strip():
             raise BadInput("This device has no interactive shell. Give the command: adb shell COMMAND.")
-        if (own := self._u2_server.answer(line)) is not None:
+        if _ENDLESS.fullmatch(line):
+            raise BadInput("This would never end, and a command's output comes only at its end. Use logcat -d.")
+        if (own := self._u2_server.answer(line) or (self._keyboard.answer(line) if from_u2 else None)) is not None:
             return own
         request = commands.request(line)
         reply = self._device.query(request) if isinstance(request, ShellRead) else self._device.act(request)
-        if line.split()[:2] == ["ime", "list"]:
-            # Where its keyboard is installed, send_keys types through broadcasts that we could not read.
-            return msgspec.structs.replace(reply, output=_ADB_KEYBOARD_LINE.sub(b"", reply.output))
-        return reply
+        return unlisted(reply) if line.split()[:2] == ["ime", "list"] else reply
 
     def _install(self, size: int, stream: Stream) -> Reply:
         if size > MAX_FILE_BYTES:

@@ -6,7 +6,7 @@ import stat
 import struct
 from typing import NamedTuple
 
-from pytest_vrski.device.actions import Push
+from pytest_vrski.device.actions import Push, Shell
 from pytest_vrski.device.queries import Pull, ShellRead
 from pytest_vrski.errors import BadInput, DeviceError, VrskiError
 from pytest_vrski.wire.shared_device import SharedDevice
@@ -62,7 +62,9 @@ class SyncService:
         if verb == b"LIST":
             return self._listing(path)
         if verb == b"SEND":
-            self._store(path.rsplit(",", 1)[0], _receive_file(stream))
+            name, _, mode = path.rpartition(",") if "," in path else (path, "", "")
+            self._store(name, _receive_file(stream))
+            self._keep_executable(name, int(mode) if re.fullmatch(r"\d{1,6}", mode, re.ASCII) else 0)
             return _packet(b"OKAY")
         content = self._load(path)
         chunks = (content[start : start + _CHUNK_BYTES] for start in range(0, len(content), _CHUNK_BYTES))
@@ -73,6 +75,11 @@ class SyncService:
             self._u2_server.jar = content
         else:
             self._device.act(Push(path, content))
+
+    def _keep_executable(self, path: str, mode: int) -> None:
+        """A push carries no mode. Only here can a file be run, and adbutils marks even its APKs as programs."""
+        if mode & stat.S_IXUSR and path.startswith("/data/") and not path.endswith((".apk", ".jar")):
+            self._device.act(Shell(shlex.join(["chmod", f"{stat.S_IMODE(mode):o}", path])))
 
     def _load(self, path: str) -> bytes:
         if path != JAR_PATH:

@@ -11,9 +11,11 @@ import adbutils
 import pytest
 import uiautomator2
 
-from pytest_vrski import DeviceError, ScreenUnreadable, connect
+from pytest_vrski import DeviceError, NotActionable, ScreenUnreadable, connect
 from pytest_vrski.device import Reply, actions, adb, automation, link, queries
 from pytest_vrski.device.live import LiveDevice
+from pytest_vrski.errors import LostDeviceError
+from pytest_vrski.virtual import VirtualPhone
 from pytest_vrski.wire import AdbServer, AttachedEmulator
 from tests.support.adb import RealAdbServer
 from tests.support.proxy import FaultyProxy
@@ -193,6 +195,36 @@ def test_a_launch_quotes_the_activity_and_reads_errors_that_exit_zero(wire):
     stage.shell["am start"] = "Starting: Intent\nError type 3\nError: Activity class {com.a/com.a.B} does not exist.\n"
     with pytest.raises(DeviceError, match="does not exist"):
         device.act(actions.Launch("com.a", "com.a.B"))
+
+
+def test_refused_input_is_an_error_unless_the_screen_changed(wire, monkeypatch):
+    stage = Wired()
+    device, _ = wire(stage)
+    monkeypatch.setattr(device._automation, "send", lambda *arguments, **options: Reply(False))
+    for action in (actions.Touch(9, 9), actions.Swipe(9, 9, 9, 900), actions.Key("back")):
+        device.dump()
+        with pytest.raises(NotActionable, match="Android refused the input"):
+            device.act(action)
+    stage.dump = lambda: page(button("Paid", (0, 0, 500, 500)))
+    device.act(actions.Touch(9, 9))
+
+
+def test_a_file_that_cannot_be_read_is_not_a_lost_phone(wire):
+    device, _ = wire(VirtualPhone())
+    for path, cause in [("/sdcard/none", "cannot read /sdcard/none"), ("/sdcard", "is a folder")]:
+        with pytest.raises(DeviceError, match=cause) as raised:
+            device.query(queries.Pull(path))
+        assert not isinstance(raised.value, LostDeviceError)
+
+
+def test_packages_are_listed_though_another_users_are_refused(wire):
+    refused = "Exception occurred while executing 'list':\njava.lang.SecurityException: no access to user 150\n"
+    stage = Wired(**{"pm list": f"package:com.b\npackage:com.a\n{refused}"})
+    device, _ = wire(stage)
+    assert device.query(queries.Packages()).value == ["com.a", "com.b"]
+    stage.shell["pm list"] = refused
+    with pytest.raises(DeviceError, match="user 150"):
+        device.query(queries.Packages())
 
 
 def test_a_named_server_that_is_not_running_is_not_started(monkeypatch):

@@ -20,23 +20,27 @@ def _row(index, name, **state):
     return node("LinearLayout", (0, top, 1080, top + 200), title, switch, clickable=True, index=index)
 
 
-SHOP = dump(
-    window(text("11:54", (0, 0, 200, 100), package=_SYSTEM_UI), bounds=(0, 0, 1080, 100), package=_SYSTEM_UI),
-    window(
-        field((0, 200, 1080, 300), text="Ada", id="name", focused=True),
-        field((0, 300, 1080, 400), id="city"),
-        node(
-            "ListView",
-            (0, 400, 1080, 900),
-            _row(0, "Gift wrap"),
-            _row(1, "Gift note", checked=True),
-            _row(2, "Express\ndelivery"),
-            scrollable=True,
+def shop(focus="name"):
+    return dump(
+        window(text("11:54", (0, 0, 200, 100), package=_SYSTEM_UI), bounds=(0, 0, 1080, 100), package=_SYSTEM_UI),
+        window(
+            field((0, 200, 1080, 300), text="Ada", id="name", focused=focus == "name"),
+            field((0, 300, 1080, 400), id="city", focused=focus == "city"),
+            node(
+                "ListView",
+                (0, 400, 1080, 900),
+                _row(0, "Gift wrap"),
+                _row(1, "Gift note", checked=True),
+                _row(2, "Express\ndelivery"),
+                scrollable=True,
+            ),
+            button("Pay 5 €", (0, 2000, 1081, 2200), desc="Pay now"),
+            button("Hidden", (0, 2200, 1080, 2400), visible_to_user="false"),
         ),
-        button("Pay 5 €", (0, 2000, 1081, 2200), desc="Pay now"),
-        button("Hidden", (0, 2200, 1080, 2400), visible_to_user="false"),
-    ),
-)
+    )
+
+
+SHOP = shop()
 
 
 def image(kind):

@@ -3,9 +3,10 @@
 import pytest
 from uiautomator2.exceptions import RPCUnknownError, UiObjectNotFoundError
 
+from pytest_vrski.device import Reply
 from pytest_vrski.device.actions import Touch, Type
 from tests.support.screens import PACKAGE, button, page, text, window
-from tests.wire.stub import SHOP
+from tests.wire.stub import SHOP, shop
 
 LOADING = page(text("Loading", (0, 0, 9, 9)))
 
@@ -107,8 +108,25 @@ def test_clicks_aim_at_the_visible_part(u2, stub):
 def test_set_text_touches_only_a_field_without_the_focus(u2, stub):
     u2(resourceId=f"{PACKAGE}:id/name").set_text("Grace")
     u2(resourceId=f"{PACKAGE}:id/name").clear_text()
+    stub.frames = [*[SHOP] * 5, shop(focus="city")]
     u2(resourceId=f"{PACKAGE}:id/city").set_text("Paris")
     assert stub.requests == [Type("Grace"), Type(""), Touch(540, 350), Type("Paris")]
+    assert stub.frames == [shop(focus="city")], "typed before the focus had moved"
+
+
+def test_set_text_never_types_into_another_field(u2, stub):
+    with pytest.raises(RPCUnknownError, match="did not take the focus"):
+        u2(resourceId=f"{PACKAGE}:id/city").set_text("Paris")
+    assert stub.requests == [Touch(540, 350)]
+
+
+@pytest.mark.parametrize("dumped", ["Hi ..", "Hi 🍕"])
+def test_an_emoji_is_found_however_the_dump_spells_it(u2, stub, dumped):
+    stub.frames = [SHOP.replace(b"Ada", dumped.encode())]
+    assert (u2(text="Hi 🍕").count, u2(textContains="🍕").count, u2(textMatches="Hi 🍕+").count) == (1, 1, 1)
+    assert u2(text="Hi 🍕").get_text() == dumped
+    stub.answers["getText"] = Reply("Hi 🍕")
+    assert u2(text="Hi 🍕").get_text() == "Hi 🍕"
 
 
 def test_waits_poll_on_the_devices_clock(u2, stub):

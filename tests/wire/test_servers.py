@@ -148,7 +148,9 @@ def test_garbage_does_not_disturb_an_attached_emulator(attached):
     ids=["cut", "not UTF-8", "deep", "batch", "named", "no mask"],
 )
 def test_a_bad_call_gets_an_error(u2, stub, body, code):
-    reply = until_closed(u2.adb_device.create_connection(adbutils.Network.TCP, 9008), post(body))
+    connection = u2.adb_device.create_connection(adbutils.Network.TCP, 9008)
+    connection.sendall(post(body))
+    reply = connection.makefile("rb").read()
     head, _, content = reply.partition(b"\r\n\r\n")
     assert head.startswith(b"HTTP/1.1 200")
     assert (json.loads(content)["error"]["code"], stub.calls) == (code, [])

@@ -17,7 +17,7 @@ from pytest_vrski.device.queries import RpcRead, ShellRead, Toast
 from pytest_vrski.errors import CassetteMismatch, DeviceError, NotActionable, ScreenUnreadable
 from pytest_vrski.wire import InProcessU2
 from tests.support.screens import PACKAGE
-from tests.wire.stub import SHOP, StubDevice, image
+from tests.wire.stub import SHOP, StubDevice, image, shop
 
 LIST_KEYBOARDS = ShellRead("ime list -s -a")
 
@@ -55,17 +55,28 @@ def test_the_server_can_be_restarted(u2, stub):
         (lambda d: d.click(10.5, 20), [Touch(10, 20)]),
         (lambda d: d.jsonrpc.click(-1, 20), []),
         (lambda d: d.long_click(10, 20, 1.5), [Touch(10, 20, 1500)]),
-        (lambda d: d.double_click(10, 20, 0), [Touch(10, 20), Touch(10, 20)]),
-        (lambda d: d.touch.down(1, 2).move(3, 4).up(5, 6), [Swipe(1, 2, 5, 6)]),
+        (lambda d: d.double_click(10, 20, 0), [Touch(10, 20, count=2)]),
+        (lambda d: d.touch.down(1, 2).up(1, 2), [Touch(1, 2)]),
+        (lambda d: d.touch.down(1, 2).sleep(2).up(1, 2), [Touch(1, 2, 2000)]),
+        (lambda d: d.touch.down(1, 2).move(5, 6).up(5, 6), [Swipe(1, 2, 5, 6)]),
+        (lambda d: d.touch.down(1, 2).sleep(1).move(3, 9).move(5, 6).up(5, 6), [Swipe(1, 2, 5, 6, drag=True)]),
+        (lambda d: d.touch.down(1, 2).move(3, 9).up(5, 6), [Rpc("swipePoints", [[1, 2, 3, 9, 5, 6], 20])]),
+        (lambda d: d.send_action(), [Key("enter")]),
+        (lambda d: d.send_action("search"), [Key("enter")]),
+        (lambda d: d.send_action("previous"), [Rpc("pressKeyCode", [61, 1])]),
+        (lambda d: d.hide_keyboard(), ["dump"]),
+        (lambda d: d.set_input_ime(False), []),
+        (lambda d: d.shell("am broadcast -a ADB_KEYBOARD_INPUT_TEXT --es text w6k="), [Type("é", append=True)]),
+        (lambda d: d.shell("logcat -v time"), []),
+        (lambda d: d.shell("logcat -v time -d"), [ShellRead("logcat -v time -d")]),
         (lambda d: d.touch.up(5, 6), []),
         (lambda d: d.swipe(1, 2, 3, 4), [Swipe(1, 2, 3, 4, 275)]),
         (lambda d: d.drag(1, 2, 3, 4, 1), [Swipe(1, 2, 3, 4, 1000, drag=True)]),
-        (lambda d: d.press("BACK"), [Key("back")]),
         (lambda d: d.press("del"), [Key("delete")]),
         (lambda d: d.press("tab"), []),
         (lambda d: d.press(61), [Key("tab")]),
         (lambda d: d.press(29, 4096), [Rpc("pressKeyCode", [29, 4096])]),
-        (lambda d: d.set_orientation("right"), [Rotate(3)]),
+        (lambda d: d.set_orientation("natural"), [Rotate(0), "dump"]),
         (lambda d: d.set_orientation("upsidedown"), []),
         (lambda d: d.clear_text(), [LIST_KEYBOARDS, Type("")]),
         (lambda d: d.open_notification(), [Rpc("openNotification")]),
@@ -92,12 +103,62 @@ def test_send_keys_keeps_to_the_clipboard_even_with_the_keyboard_installed(u2, s
     assert u2.shell("ime list -s -a").output == "com.android.inputmethod.latin/.LatinIME\n"
 
 
-def test_a_failed_send_keys_gives_its_cause_and_installs_no_keyboard(u2, stub):
-    stub.answers[Type] = NotActionable("No text field has the focus.")
-    with pytest.raises(AdbShellError, match="No text field has the focus"):
+def test_a_failed_send_keys_gives_its_cause_and_is_not_sent_again(u2, stub):
+    stub.answers[Type] = DeviceError("The reply was lost.")
+    with pytest.raises(AdbShellError, match="The reply was lost"):
         u2.send_keys("a")
-    assert stub.calls[-1] == Type("a", append=True)
-    assert u2.current_ime() == "ran settings get secure default_input_method"
+    assert stub.calls.count(Type("a", append=True)) == 1
+
+
+def test_send_keys_pastes_where_no_field_shows_and_types_where_the_clipboard_fails(u2, stub):
+    stub.answers[Type] = NotActionable("No text field has the focus.")
+    u2.send_keys("a")
+    assert stub.calls[-1] == Rpc("pasteClipboard")
+    stub.answers = {"setClipboard": Reply(fault={"code": -32001, "message": "java.lang.SecurityException"})}
+    u2.send_keys("b")
+    assert stub.requests[-1] == Type("b", append=True)
+
+
+def test_back_waits_for_the_screen_to_change_as_the_server_does(u2, stub):
+    stub.frames = [SHOP, SHOP, SHOP, shop(focus="city")]
+    assert u2.press("BACK")
+    assert stub.calls == ["dump", Key("back"), "dump", "dump", "dump"]
+    u2.press("back")
+    assert stub.clock.now() == 1.2
+
+
+def test_refused_input_is_false(u2, stub):
+    stub.answers[Swipe] = NotActionable("Android refused it.")
+    assert u2.swipe(1, 2, 3, 4) is False
+
+
+def test_a_pushed_program_stays_one(u2, stub):
+    u2.push(io.BytesIO(b"x"), "/data/local/tmp/a b", mode=0o755)
+    u2.push(io.BytesIO(b"x"), "/data/local/tmp/plain")
+    assert [call for call in stub.calls if isinstance(call, Shell)] == [Shell("chmod 755 '/data/local/tmp/a b'")]
+
+
+def test_the_clients_own_waits_are_on_the_devices_clock(u2, stub, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda seconds: pytest.fail("slept"))
+    assert not u2.xpath("Nowhere").wait(30)
+    assert u2.toast.get_message(30) is None
+    assert not u2.app_wait("com.nowhere", 30)
+    stub.frames = [ScreenUnreadable("Off.")]
+    u2.dump_hierarchy()
+    u2.adb_device.volume_up()
+    assert stub.clock.now() == 92.5
+
+
+def test_a_stock_client_in_the_same_process_keeps_the_real_time(u2, own, stub, monkeypatch):
+    stock, slept = own.connect_u2(), []
+    monkeypatch.setattr("time.sleep", slept.append)
+    stock.sleep(7)
+    assert (slept, stub.clock.now()) == ([7], 0)
+
+
+def test_the_phones_own_info_is_passed_on(u2, stub):
+    stub.answers["deviceInfo"] = Reply({"screenOn": False, "productName": "oriole"})
+    assert u2.info == {"screenOn": False, "productName": "oriole"}
 
 
 def test_the_clipboard_is_the_devices_again_after_an_action(u2, stub):
@@ -105,6 +166,9 @@ def test_the_clipboard_is_the_devices_again_after_an_action(u2, stub):
     u2.set_clipboard("mine")
     assert u2.clipboard == "mine"
     u2.click(5, 5)
+    assert u2.clipboard == "copied"
+    u2.set_clipboard("mine")
+    stub.clock.sleep(1)
     assert u2.clipboard == "copied"
 
 

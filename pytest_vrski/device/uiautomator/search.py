@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from pytest_vrski.device.uiautomator.faults import Fault
+from pytest_vrski.device.uiautomator.selector import Step
 from pytest_vrski.errors import BadInput
-from pytest_vrski.screen import Element, Screen
-from pytest_vrski.wire.selector import Step
+from pytest_vrski.screen import Bounds, Element, Screen
 
 # Each "sibling" starts over from a parent, so a long chain of them multiplies the work.
 _MOST_VISITS = 500_000
@@ -32,6 +33,17 @@ def find(screen: Screen | None, steps: list[Step]) -> Found | None:
     """Unlike `exists`, this tries the second kind of search when the first finds nothing."""
     first = next(_by_selector(screen, steps[0]), None) if _is_plain(steps) else None
     return first or next(_ui_selector(screen, steps), None)
+
+
+def must_find(screen: Screen | None, steps: list[Step]) -> Found:
+    found = find(screen, steps)
+    if found is None:
+        raise Fault.not_found(" ".join(f"{step.relation}{step.criteria}" for step in steps))
+    return found
+
+
+def visible_bounds(element: Element) -> Bounds:
+    return element.shown or element.bounds
 
 
 def find_all(screen: Screen | None, steps: list[Step]) -> list[Found]:

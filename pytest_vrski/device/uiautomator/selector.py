@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from pytest_vrski.device.uiautomator.faults import Fault
 from pytest_vrski.errors import BadInput
 from pytest_vrski.screen import Element
-from pytest_vrski.wire.calls import Fault
 
 Test = Callable[[Element], bool]
 
@@ -29,6 +29,7 @@ _STRINGS = {
     "resourceId": "element_id",
 }  # fmt: skip
 _QUOTED = re.compile(r"\\Q(?P<literal>.*?)(?:\\E|\Z)|\\.", re.DOTALL)
+_EMOJI = re.compile("[\U00010000-\U0010ffff]")
 _IGNORE_CASE = "(?i)"
 
 
@@ -66,6 +67,21 @@ def read_selector(sent: object, relation: str = "") -> list[Step]:
     return steps
 
 
+def selector_of(**criteria: object) -> dict[str, Any]:
+    """As a client sends one."""
+    return {"mask": sum(1 << _FIELDS.index(field) for field in criteria), **criteria}
+
+
+def with_child(parent: dict[str, Any], child: dict[str, Any], instance: int | None = None) -> dict[str, Any]:
+    """The selector of `parent.child(...)`, or of its nth match."""
+    for sent in (parent, child):
+        read_selector(sent)
+    if instance is not None:
+        child = child | {"mask": child["mask"] | selector_of(instance=0)["mask"], "instance": instance}
+    relations, linked = parent.get("childOrSibling", []), parent.get("childOrSiblingSelector", [])
+    return parent | {"childOrSibling": [*relations, "child"], "childOrSiblingSelector": [*linked, child]}
+
+
 def has_state(element: Element, state: str) -> bool:
     """The view's own, whatever the row around it says."""
     return element.node.get(STATES[state], "true" if state == "enabled" else "") == "true"
@@ -88,6 +104,17 @@ def _test(field: str, wanted: Any, as_by_selector: bool) -> Test:
         return lambda element: has_state(element, field) == wanted
     if field == "index":
         return lambda element: element.node.get("index") == str(wanted)
+    tests = [_text_test(field, wanted, as_by_selector)]
+    if _EMOJI.search(wanted):
+        # The server sees an emoji where its dump has two dots.
+        tests.append(
+            _text_test(field, _EMOJI.sub(r"(?:\\.\\.)" if "Matches" in field else "..", wanted), as_by_selector)
+        )
+        return lambda element: any(test(element) for test in tests)
+    return tests[0]
+
+
+def _text_test(field: str, wanted: str, as_by_selector: bool) -> Test:
     name = next(name for name in _STRINGS if field.startswith(name))
     value_of: Callable[[Element], str] = operator.attrgetter(_STRINGS[name])
     fold: Callable[[str], str] = str if as_by_selector else str.lower

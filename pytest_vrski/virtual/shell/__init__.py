@@ -9,7 +9,7 @@ from pytest_vrski.virtual.shell.content import content_program
 from pytest_vrski.virtual.shell.files import file_program
 from pytest_vrski.virtual.shell.services import service_program
 from pytest_vrski.virtual.shell.stat import stat_program
-from pytest_vrski.virtual.system import RELEASE, System
+from pytest_vrski.virtual.system import PRODUCT, RELEASE, System
 
 _NOT_FOUND = 127
 
@@ -43,7 +43,8 @@ class VirtualShell(StockShell):
             "ro.product.brand": "vrski",
             "ro.product.cpu.abi": "arm64-v8a",
             "ro.product.manufacturer": "Vrski",
-            "ro.product.name": "vrski_virtual",
+            "ro.product.name": PRODUCT,
+            "ro.serialno": "VRSKI0",
             "ro.sf.lcd_density": str(self._system().display.dpi),
         }
 

@@ -24,6 +24,8 @@ def file_program(device: Device, system: System, words: list[str]) -> Program | 
             paths = [word for word in rest if not word.startswith("-")] or (["/"] if name == "ls" else [])
             if paths and set(options) <= set(_OPTIONS[name]):
                 return lambda _: _each(name, paths, lambda path: _one(files, name, options, path))
+        case ["chmod", _, *paths] if paths:  # Files have no modes here.
+            return lambda _: _each("chmod", paths, lambda path: None if files.is_folder(path) else files.read(path)[:0])
         case ["pm", "install", *_, path]:
             return lambda _: _install(device, files, path)
         case ["screencap", "-p", path] | ["screencap", path] if not path.startswith("-"):

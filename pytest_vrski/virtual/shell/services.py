@@ -7,12 +7,13 @@ from pytest_vrski.device import Reply
 from pytest_vrski.device.stock_shell import Program, printed
 from pytest_vrski.errors import DeviceError
 from pytest_vrski.virtual.accounts import ACCOUNTS, account_report
-from pytest_vrski.virtual.system import System, process_id
+from pytest_vrski.virtual.system import SDK, System, process_id
 from pytest_vrski.virtual.system_ui.keyboard import KEYBOARD
 from pytest_vrski.virtual.system_ui.shade import flip
 
 _NAMESPACES = ("global", "secure", "system")
 _RADIOS = {"wifi": "global/wifi_on", "bluetooth": "global/bluetooth_on", "data": "global/mobile_data"}
+_AWAKE = ("  mWakefulness=Awake", "  mHoldingDisplaySuspendBlocker=true")
 _AIRPLANE = "global/airplane_mode_on"
 _EXTRAS: dict[str, Callable[[str], object]] = {
     "-e": str, "--es": str, "--ei": int, "--el": int, "--ef": float, "--ez": lambda text: text.lower() == "true",
@@ -82,7 +83,7 @@ def _change(system: System, words: list[str]) -> Callable[[], object] | None:
             return lambda: system.packages.revoke(package, permission)
         case ["am", "crash", package]:
             return lambda: _crash(system, package)
-        case ["logcat", "-c"]:
+        case ["logcat", "-c" | "--clear"]:
             return system.logcat.clear
     return None
 
@@ -160,7 +161,7 @@ def _dumpsys(system: System, service: str, rest: list[str]) -> Callable[[], Iter
         case "battery", []:
             return lambda: ["Current Battery Service state:", f"  level: {system.battery}", "  scale: 100"]
         case "power", []:
-            return lambda: ["POWER MANAGER (dumpsys power)", "", "Power Manager State:", "  mWakefulness=Awake"]
+            return lambda: ["POWER MANAGER (dumpsys power)", "", "Power Manager State:", *_AWAKE]
         case "input_method", []:
             return lambda: [
                 "Current Input Method Manager state:",
@@ -187,5 +188,6 @@ def _package(system: System, package: str) -> Iterable[str]:
         return
     yield from ("Packages:", f"  Package [{package}] ({process_id(package):x}):")
     version = system.packages.version(package)
-    yield from (f"    versionCode={version}", f"    versionName=1.{version - 1}", "      runtime permissions:")
+    yield from (f"    versionCode={version} targetSdk={SDK}", f"    versionName=1.{version - 1}")
+    yield "      runtime permissions:"
     yield from (f"        {permission}: granted=true" for permission in system.packages.permissions(package))

@@ -1,0 +1,144 @@
+"""The uiautomator2 calls that are no modelled action, as the phone's own server answers them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from pytest_vrski.device import actions
+from pytest_vrski.device.actions import Action
+from pytest_vrski.device.uiautomator import search
+from pytest_vrski.device.uiautomator.faults import Fault
+from pytest_vrski.device.uiautomator.selector import read_selector, with_child
+from pytest_vrski.redaction import as_dumped
+from pytest_vrski.screen import Element, Screen
+from pytest_vrski.virtual.render.dump import dump
+from pytest_vrski.virtual.scene import Scene
+from pytest_vrski.virtual.system import PRODUCT, SDK, System
+
+_MS_PER_STEP = 5
+# As in Android's UiScrollable.
+_SCROLL_STEPS, _FLING_STEPS = 55, 5
+_MOST_SEARCH_SWIPES = 30
+_DEAD_ZONE_SHARE = 10
+
+
+class Calls:
+    def __init__(self, system: System, look: Callable[[], Scene], do: Callable[[Action], None]) -> None:
+        self._system = system
+        self._look = look
+        self._do = do
+
+    def answer(self, method: str, params: list[Any]) -> object:
+        system = self._system
+        match method, params:
+            case "deviceInfo", []:
+                return self._device_info()
+            case "getText", [dict(selector)]:
+                dumped = self._find(selector).text
+                texts = (node.view.text for window in self._look().dumped for node in window.nodes)
+                return next((text for text in texts if as_dumped(text) == dumped), dumped)
+            case "getClipboard", _:
+                return system.clipboard
+            case "setClipboard", [_, str(text)]:
+                system.clipboard = text
+            case "setClipboard", _:
+                raise Fault({"code": -32602, "message": "method parameters invalid"})
+            case "pasteClipboard", _:
+                self._do(actions.Key("paste"))
+            case "clearLastToast", _:
+                system.toast = None
+            case "makeToast", [str(text), _]:
+                system.show_toast(text)
+                return True
+            case "openNotification" | "openQuickSettings", _:
+                self._do(actions.Key("notification"))
+                return True
+            case "isScreenOn", _:
+                return True
+            # It never sleeps, never turns by itself, and has no work in the background.
+            case "wakeUp" | "freezeRotation" | "waitForIdle", _:
+                pass
+            # The wire sends the first of these only when no field has the focus. Nothing reads the screen aloud.
+            case "clearInputText" | "getLastTraversedText" | "clearLastTraversedText", _:
+                pass
+            case _:
+                return self._gesture(method, params)
+        return None
+
+    def _gesture(self, method: str, params: list[Any]) -> bool:
+        forward = method.endswith(("Forward", "End"))
+        match method, params:
+            case "scrollForward" | "scrollBackward", [dict(selector), bool(vertical), int(steps)]:
+                return self._scroll(selector, vertical, forward, steps)
+            case "flingForward" | "flingBackward", [dict(selector), bool(vertical)]:
+                return self._scroll(selector, vertical, forward, _FLING_STEPS)
+            case "scrollToEnd" | "scrollToBeginning", [dict(selector), bool(vertical), int(most), int(steps)]:
+                return self._scroll_all(selector, vertical, forward, most, steps)
+            case "flingToEnd" | "flingToBeginning", [dict(selector), bool(vertical), int(most)]:
+                return self._scroll_all(selector, vertical, forward, most, _FLING_STEPS)
+            case "scrollTo", [dict(selector), dict(target), bool(vertical)]:
+                return self._scroll_to(selector, target, vertical)
+            case "dragTo", [dict(selector), dict(target), int(steps)]:
+                return self._gesture(method, [selector, *self._centre(target), steps])
+            case "dragTo", [dict(selector), int(x), int(y), int(steps)]:
+                self._do(actions.Swipe(*self._centre(selector), x, y, steps * _MS_PER_STEP, drag=True))
+                return True
+            case "swipePoints", [[int(x), int(y), *between, int(to_x), int(to_y)], int(steps)]:
+                self._do(actions.Swipe(x, y, to_x, to_y, (len(between) // 2 + 1) * steps * _MS_PER_STEP))
+                return True
+        raise Fault({"code": -32601, "message": f"method not found: the virtual phone has no {method}", "data": method})
+
+    def _screen(self) -> Screen:
+        scene = self._look()
+        return Screen.parse(dump(scene.dumped, scene.display.rotation), size=scene.display[:2])
+
+    def _find(self, selector: object) -> Element:
+        return search.must_find(self._screen(), read_selector(selector)).element
+
+    def _centre(self, selector: object) -> tuple[int, int]:
+        return search.visible_bounds(self._find(selector)).center
+
+    def _scroll(self, selector: object, vertical: bool, forward: bool, steps: int) -> bool:
+        """Whether it can go further."""
+        box = search.visible_bounds(self._find(selector))
+        (x, y), across, down = box.center, box.width // _DEAD_ZONE_SHARE, box.height // _DEAD_ZONE_SHARE
+        near = (x, box.top + down) if vertical else (box.left + across, y)
+        far = (x, box.bottom - down) if vertical else (box.right - across, y)
+        start, end = (far, near) if forward else (near, far)
+        before = self._offsets()
+        self._do(actions.Swipe(*start, *end, max(steps, 1) * _MS_PER_STEP))
+        return any(before.get(key) != at and 0 < at < reach for key, (at, reach) in self._positions().items())
+
+    def _positions(self) -> dict[object, tuple[float, float]]:
+        nodes = self._look().window.nodes
+        return {node.view.scrolling.key: (node.box.offset, node.box.reach) for node in nodes if node.view.scrolling}
+
+    def _offsets(self) -> dict[object, float]:
+        return {key: at for key, (at, _) in self._positions().items()}
+
+    def _scroll_all(self, selector: object, vertical: bool, forward: bool, most: int, steps: int) -> bool:
+        return not all(self._scroll(selector, vertical, forward, steps) for _ in range(most))
+
+    def _scroll_to(self, selector: dict[str, Any], target: dict[str, Any], vertical: bool) -> bool:
+        steps = read_selector(with_child(selector, target))
+        if search.exists(self._screen(), steps):
+            return True
+        self._scroll_all(selector, vertical, False, _MOST_SEARCH_SWIPES, _SCROLL_STEPS)
+        for _ in range(_MOST_SEARCH_SWIPES):
+            if search.exists(self._screen(), steps) or not self._scroll(selector, vertical, True, _SCROLL_STEPS):
+                break
+        return search.exists(self._screen(), steps)
+
+    def _device_info(self) -> dict[str, object]:
+        display = self._system.display
+        return {
+            "currentPackageName": self._look().window.package,
+            "displayWidth": display.pixels[0],
+            "displayHeight": display.pixels[1],
+            "displayRotation": display.rotation,
+            "displaySizeDpX": round(display.dp[0]),
+            "displaySizeDpY": round(display.dp[1]),
+            "productName": PRODUCT,
+            "naturalOrientation": display.rotation % 2 == 0,
+            "screenOn": True,
+            "sdkInt": SDK,
+        }

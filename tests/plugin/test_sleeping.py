@@ -1,0 +1,169 @@
+"""A test's own sleeps and clock readings."""
+
+import json
+import time
+
+import pytest
+
+from pytest_vrski.virtual import VirtualPhone
+from pytest_vrski.wire import AdbServer
+
+NOTING = """
+import json, threading, time
+from time import monotonic, sleep
+
+def note(name, value):
+    with open("notes", "a") as notes:
+        notes.write(json.dumps([name, value]) + "\\n")
+
+def uptime(d):
+    return int(d.shell("date +%s").output)
+"""
+
+
+@pytest.fixture
+def really_slept(monkeypatch):
+    """The sleeps that reach the system's clock."""
+    slept = []
+    monkeypatch.setattr(
+        "pytest_vrski.device.SystemClock.sleep", lambda clock, seconds: (slept.append(seconds), time.sleep(seconds))
+    )
+    return slept
+
+
+def notes_of(pytester, passed, *options):
+    (pytester.path / "notes").write_text("")
+    pytester.runpytest(*options).assert_outcomes(passed=passed)
+    return [json.loads(line) for line in (pytester.path / "notes").read_text().splitlines()]
+
+
+def test_hours_pass_on_the_virtual_phone_and_every_loop_takes_the_same_turns_in_replay(suite):
+    pytester = suite(
+        NOTING
+        + """
+@pytest.fixture(scope="module")
+def shared(vrski_connect):
+    d = vrski_connect().u2
+    time.sleep(3600)
+    yield d
+    sleep(3600)
+
+def test_sleeps(shared):
+    began = time.time()
+    sleep(3600)
+    before = uptime(shared)
+    time.sleep(3600)
+    assert uptime(shared) - before == 3600
+    assert 7200 < time.time() - began < 7201
+
+def test_first_thing(vrski_u2):
+    began = time.perf_counter_ns()
+    time.sleep(3600)
+    vrski_u2.info
+    note("first", round((time.perf_counter_ns() - began) / 1e9))
+
+@pytest.mark.parametrize("pause", [0.1, 0])
+def test_a_loop(vrski_u2, pause):
+    turns, deadline = 0, monotonic() + 3
+    while monotonic() < deadline and not vrski_u2(text="Nowhere").exists:
+        turns += 1
+        time.sleep(pause)
+    note("turns", turns)
+
+def test_a_loop_that_acts(vrski_u2):
+    deadline = time.time() + 0.3
+    while time.time() < deadline:
+        vrski_u2.press("volume_up")
+        time.sleep(0.1)
+
+def test_a_loop_that_never_sleeps_nor_reads_the_time(vrski_u2):
+    before = uptime(vrski_u2)
+    while uptime(vrski_u2) < before + 2:
+        pass
+
+def test_a_loop_that_only_reads_the_time(vrski):
+    deadline = time.time() + 2
+    while time.time() < deadline:
+        pass
+"""
+    )
+    recorded = notes_of(pytester, 7, "--vrski-device=virtual", "--vrski-screenshots=asked")
+    assert recorded[:2] == [["first", 3600], ["turns", 30]]
+    assert recorded[2][1] < 100
+    assert notes_of(pytester, 7) == recorded
+    assert notes_of(pytester, 1, "-k", "test_sleeps") == []
+
+
+def test_a_sleep_is_real_on_a_real_phone_and_a_time_out_falls_alike_in_replay(suite, monkeypatch, really_slept):
+    pytester = suite(
+        NOTING
+        + """
+def test_it(vrski_u2):
+    time.sleep(0.031)
+    turns, deadline = 0, time.time() + 0.1
+    while time.time() < deadline:
+        turns += not vrski_u2(text="Nowhere").exists
+    note("turns", turns)
+"""
+    )
+    with AdbServer(VirtualPhone()) as server:
+        monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(server.port))
+        recorded = notes_of(pytester, 1, f"--vrski-device={server.serial}", "--vrski-screenshots=asked")
+    assert really_slept == [0.031]
+    assert notes_of(pytester, 1) == recorded
+    assert really_slept == [0.031]
+
+
+def test_nothing_else_is_touched(suite):
+    pytester = suite(
+        NOTING
+        + """
+import datetime, sched
+REAL = time.sleep
+
+def lag():
+    return time.time() - datetime.datetime.now().timestamp()
+
+@pytest.fixture
+def unrelated():
+    assert time.sleep is sleep is REAL
+    yield
+    assert time.sleep is REAL
+
+def test_with_a_phone(vrski, unrelated):
+    time.sleep(3600)
+    assert lag() > 3000
+    seen = []
+    thread = threading.Thread(target=lambda: seen.append(lag()))
+    thread.start()
+    thread.join()
+    assert abs(seen[0]) < 60
+    library = sched.scheduler(time.time)
+    assert abs(library.enter(0, 0, print).time - datetime.datetime.now().timestamp()) < 60
+    with pytest.raises(ValueError):
+        time.sleep(-1)
+
+def test_with_a_mock(vrski, monkeypatch):
+    monkeypatch.setattr(time, "sleep", lambda seconds: "mocked")
+    assert time.sleep(1) == "mocked"
+
+def test_without(unrelated):
+    assert time.sleep is sleep is REAL
+    assert abs(lag()) < 60
+"""
+    )
+    pytester.makeconftest("""
+        import time, pytest
+
+        @pytest.hookimpl(wrapper=True)
+        def pytest_runtest_call():
+            began = time.time()
+            yield
+            assert time.time() - began < 600
+
+        def pytest_runtest_logreport(report):
+            assert report.duration < 600
+    """)
+    real = time.sleep
+    notes_of(pytester, 3, "--vrski-device=virtual", "--vrski-mode=off")
+    assert time.sleep is real
