@@ -3,6 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
+from pytest_vrski.agents.whisper import LIBRARIES, folder_of
 from pytest_vrski.errors import BadInput, missing_extra
 from pytest_vrski.screen.labels import one_line
 
@@ -12,14 +13,14 @@ _SAMPLES_A_SECOND = 16_000
 
 
 def transcribe(path: Path, model: str, language: str | None = None) -> str:
-    """`model` is a size such as "small", which is downloaded once, a Hugging Face name, or a folder."""
+    """`model` is a Hugging Face name, which is downloaded once, or a folder."""
     if not path.is_file():
         raise BadInput(f"There is no file {path}. Give a recording, such as a .wav, .m4a or .mp3.")
     too_long = BadInput(f"{path} is past the limit of {LONGEST_SECONDS} seconds or 50 MB. Record only the task.")
     if path.stat().st_size > _LARGEST_BYTES:
         raise too_long
     try:
-        faster_whisper = import_module("faster_whisper")
+        faster_whisper, *_ = map(import_module, LIBRARIES)
     except ImportError as error:
         raise missing_extra("voice", error) from None
     try:
@@ -30,11 +31,11 @@ def transcribe(path: Path, model: str, language: str | None = None) -> str:
     if len(audio) > LONGEST_SECONDS * _SAMPLES_A_SECOND:
         raise too_long
     try:
-        whisper = faster_whisper.WhisperModel(model, device="cpu", compute_type="int8")
+        whisper = faster_whisper.WhisperModel(str(folder_of(model)), device="cpu", compute_type="int8")
     except Exception as error:
         raise BadInput(
-            f"The Whisper model {model} cannot be loaded: {one_line(str(error))[:300]} "
-            "Give --voice-model a size, such as small, or a folder in CTranslate2's format."
+            f"The Whisper model {model} cannot be loaded: {one_line(str(error))[:300]}. "
+            "Give --voice-model a name such as openai/whisper-small, or a folder that holds one."
         ) from None
     try:
         # Whisper makes words up for silence, so it hears only what has speech in it.

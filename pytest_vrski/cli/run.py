@@ -30,7 +30,7 @@ def run(
     record: Annotated[Path | None, typer.Option(help="Record the run to this cassette.")] = None,
     notify: Annotated[str | None, typer.Option(help="A command to run at the end, with the result added.")] = None,
     voice: Annotated[Path | None, typer.Option(help="Take the task from this recording of speech.")] = None,
-    voice_model: Annotated[str, typer.Option(help="A Whisper's size, name or folder.")] = "small",
+    voice_model: Annotated[str, typer.Option(help="A Hugging Face name, or a folder.")] = "openai/whisper-small",
     voice_language: Annotated[str | None, typer.Option(help="Such as en. Default: detected.")] = None,
     as_json: AsJson = False,
 ) -> None:
