@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
@@ -10,24 +11,25 @@ from vrski_eval.leaderboard.standings import standings
 from vrski_eval.records import Episode, Settings, open_run
 
 from pytest_vrski import BadInput
-from tests.support.browser import chromium
+from tests.support.browser import shared_browser  # noqa: F401
 from tests.support.cli import vrski
 
 TASKS = tuple(f"task_{number:03}" for number in range(40))
 MARKUP = '</title></svg><img src=x>"|[a](b)*c*'
+CASSETTE = Path(__file__).parents[1] / "fixtures/run-format-1/episodes/airplane/0/cassette"
 FILES = ["index.html", "leaderboard.json", "leaderboard.md"]
 
 
 def make_run(folder, solves, agent="my:agent", name="", edit=lambda episodes: episodes, traits=None, **changes):
     """It passes the tasks whose numbers are in `solves`."""
     settings = Settings(1, agent, name or folder.name, "virtual", "1-abc", "simulated", 0, 0, 2, 600, "asked", TASKS)
-    settings = msgspec.convert(msgspec.structs.asdict(settings) | changes, Settings)
+    settings = msgspec.convert(msgspec.to_builtins(settings) | changes, Settings)
     episodes = []
     for task, seed in settings.keys:
         number = int(task[-3:])
         episode = Episode(task, seed, "mail", f"vertical {number % 12:02}", 1, "fail", "returned", 6, origin="virtual")
         episode.outcome, episode.reference_steps = ("pass", 4) if number in solves else ("fail", None)
-        episodes.append(msgspec.convert(msgspec.structs.asdict(episode) | (traits or {}), Episode))
+        episodes.append(msgspec.convert(msgspec.to_builtins(episode) | (traits or {}), Episode))
         episodes[-1].seal = episodes[-1].seal_with(settings)
     folder.mkdir(parents=True)
     (folder / "run.json").write_bytes(msgspec.json.encode(settings))
@@ -36,15 +38,19 @@ def make_run(folder, solves, agent="my:agent", name="", edit=lambda episodes: ep
     return folder
 
 
+def add_cassettes(run, *episodes):
+    for episode in episodes:
+        shutil.copytree(CASSETTE, run / "episodes" / episode / "cassette")
+
+
+def write_site(out, *runs, traces=350):
+    opened = [open_run(run) for run in runs]
+    return write(standings(opened, out), opened, out, traces)
+
+
 def publish(out, *runs):
-    write(standings([open_run(run) for run in runs], out), out)
+    write_site(out, *runs)
     return json.loads((out / "leaderboard.json").read_bytes())
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    with chromium(tmp_path_factory.mktemp("profile")) as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")
@@ -58,9 +64,7 @@ def site(tmp_path_factory):
     make_run(runs / "d", range(40), agent="reference", name="champion")
     make_run(runs / "outsider", range(40), chaos=0.3)
     make_run(runs / "dropout", range(40), edit=lambda episodes: episodes[:-1])
-    (episode := runs / "a #1/episodes/task_000/1/cassette").mkdir(parents=True)
-    (episode / "steps.jsonl").touch()
-    (episode.parent / "moves.jsonl").touch()
+    add_cassettes(runs / "a #1", "task_035/1")
     done = vrski("leaderboard", *sorted(runs.iterdir()), "--out", home / "out")
     assert done.returncode == 0, done.stderr
     return home / "out", done.stdout + done.stderr
@@ -121,7 +125,8 @@ def test_a_run_counts_once_and_namesakes_are_told_apart(tmp_path):
 
 def test_no_output_has_a_path_or_a_control_character(site):
     out, terminal = site
-    assert sorted(path.name for path in out.iterdir()) == FILES
+    assert sorted(path.name for path in out.iterdir()) == [*FILES, "traces"]
+    assert out.parent.name not in next(out.glob("traces/*/*.html")).read_text("utf-8")
     for text in [terminal, *((out / name).read_text("utf-8") for name in FILES)]:
         assert out.parent.name not in text and "\x1b" not in text
         assert "close.py" in text and "dropout" in text
@@ -188,7 +193,55 @@ def test_every_episode_is_listed_and_every_link_leads_to_a_file(site, browser):
     assert len(browser.each(".episodes td")) == 5 * 80
     targets = [Path(unquote(urlparse(address).path)) for address in browser.each("a", "e.href")]
     assert all(target.is_file() for target in targets)
-    assert [target.name for target in targets if "task_000" in target.parts] == ["steps.jsonl", "moves.jsonl"]
+    [trace] = [target for target in targets if "traces" in target.parts]
+    assert browser.each(".episodes td a") == ["✗ 6"]
+
+    browser.open(trace)
+    assert browser.errors == []
+    assert browser.each("#verdict, #title, #failure") == ["failed", "task_035, seed 1", "No such file: x"]
+    assert browser.each("#facts dd")[:2] == ["Turn on airplane mode.", "strong"]
+    browser.press("1")
+    assert browser.each(".selector code") == ['vrski.find("Airplane mode")']
+    assert browser.each("main", "getComputedStyle(e).display") == ["grid"]
+
+
+def test_traces_go_first_to_each_outcome_of_each_task_and_then_to_failures(tmp_path):
+    run, out = make_run(tmp_path / "a", [0]), tmp_path / "out"
+    add_cassettes(run, "task_000/0", "task_000/1", "task_001/0", "task_001/1")
+    assert len(write_site(out, run).pages) == 4
+    write_site(out, run, traces=3)
+    names = sorted(page.name for page in out.glob("traces/*/*"))
+    assert names == ["task_000.0.html", "task_001.0.html", "task_001.1.html"]
+
+
+def test_a_trace_is_kept_until_its_episode_changes_and_other_files_for_good(tmp_path):
+    run, out = make_run(tmp_path / "a", [0]), tmp_path / "out"
+    add_cassettes(run, "task_000/0")
+    [page] = (out / path for path in write_site(out, run).pages.values())
+    written = page.stat().st_ino
+    write_site(out, run)
+    assert page.stat().st_ino == written
+
+    again = make_run(tmp_path / "b", [], name="a")
+    add_cassettes(again, "task_000/0")
+    write_site(out, again)
+    assert '"verdict":"failed"' in page.read_text("utf-8")
+
+    page.write_text("Mine")
+    with pytest.raises(BadInput, match="left alone"):
+        write_site(out, run)
+    write_site(out, run, traces=0)
+    assert page.read_text() == "Mine"
+
+
+def test_many_traces_are_made_in_parallel_and_a_damaged_cassette_costs_only_its_own(tmp_path):
+    run = make_run(tmp_path / "a", [0])
+    add_cassettes(run, *(f"{task}/{seed}" for task in TASKS[:21] for seed in (0, 1)))
+    (run / "episodes/task_003/1/cassette/steps.jsonl").write_text("{")
+    done = vrski("leaderboard", run, "--out", tmp_path / "out")
+    assert done.returncode == 0 and "no trace page: 1." in done.stderr and "task_003" in done.stderr
+    assert len(list(tmp_path.glob("out/traces/*/*.html"))) == 41
+    assert (tmp_path / "out/index.html").read_text("utf-8").count('href="traces/') == 41
 
 
 def test_the_page_fits_a_phone_in_light_and_dark(site, browser):

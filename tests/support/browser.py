@@ -7,7 +7,7 @@ import select
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
@@ -47,9 +47,9 @@ class Browser:
         self._call("Emulation.setEmulatedMedia", features=[scheme])
         self._events.clear()
         if "loaderId" not in self._call("Page.navigate", url=path.as_uri() + anchor):
-            self._call("Page.reload")  # Only the anchor differed, which loads nothing.
-        while not any(event["method"] == "Page.loadEventFired" for event in self._events):
-            self._events.append(self._read())
+            self._wait_for("Page.navigatedWithinDocument")  # Only the anchor differed, which loads nothing.
+            self._call("Page.reload")
+        self._wait_for("Page.loadEventFired")
 
     def evaluate(self, expression):
         reply = self._call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
@@ -75,6 +75,10 @@ class Browser:
         clip = {"x": 0, "y": top, "width": self.evaluate("innerWidth"), "height": height, "scale": 1}
         return base64.b64decode(self._call("Page.captureScreenshot", clip=clip, captureBeyondViewport=True)["data"])
 
+    def _wait_for(self, method):
+        while not any(event["method"] == method for event in self._events):
+            self._events.append(self._read())
+
     def _call(self, method, **params):
         self._sent += 1
         message = {"id": self._sent, "method": method, "params": params, **self._session}
@@ -93,6 +97,19 @@ class Browser:
             self._unread += more
         message, _, self._unread = self._unread.partition(b"\0")
         return json.loads(message)
+
+
+_SHARED = pytest.StashKey[Browser]()
+
+
+@pytest.fixture(name="browser")
+def shared_browser(pytestconfig, tmp_path_factory):
+    """One for all the modules that import this. A session-scoped fixture would start one for each."""
+    if _SHARED not in pytestconfig.stash:
+        stack = ExitStack()
+        pytestconfig.add_cleanup(stack.close)
+        pytestconfig.stash[_SHARED] = stack.enter_context(chromium(tmp_path_factory.mktemp("profile")))
+    return pytestconfig.stash[_SHARED]
 
 
 @contextmanager

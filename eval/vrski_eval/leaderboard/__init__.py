@@ -1,6 +1,7 @@
-"""From runs to a leaderboard: a page, Markdown and JSON."""
+"""From runs to a leaderboard: a page, Markdown, JSON and the episodes' traces."""
 
 import uuid
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
@@ -8,25 +9,26 @@ import msgspec
 from pytest_vrski.errors import BadInput
 from vrski_eval.leaderboard.markdown import as_markdown
 from vrski_eval.leaderboard.page import as_page
-from vrski_eval.leaderboard.standings import MADE_BY, Standings
-from vrski_eval.records import readable_json
+from vrski_eval.leaderboard.standings import MADE_BY, Standings, by_name
+from vrski_eval.leaderboard.traces import Traces, write_traces
+from vrski_eval.records import Run, readable_json
 
+_FILES = ("index.html", "leaderboard.md", "leaderboard.json")
 # Each file says what made it within this many bytes.
 _OPENING = 500
 
 
-def write(standings: Standings, out: Path) -> None:
-    files = {
-        "index.html": as_page(standings).encode(),
-        "leaderboard.md": as_markdown(standings).encode(),
-        "leaderboard.json": _as_json(standings),
-    }
+def write(standings: Standings, runs: Sequence[Run], out: Path, most_traces: int) -> Traces:
+    """`runs` are those that the standings were made from."""
+    ranked = {row.name for board in standings.boards for row in board.rows}
     try:
-        for path in (out / name for name in files):
+        for path in (out / name for name in _FILES):
             if path.exists() and MADE_BY.encode() not in path.read_bytes()[:_OPENING]:
                 raise BadInput(f"{path} is not a leaderboard's, so it is left alone. Choose another folder.")
         out.mkdir(parents=True, exist_ok=True)
-        for name, content in files.items():
+        traces = write_traces({name: run for name, run in by_name(runs).items() if name in ranked}, out, most_traces)
+        contents = as_page(standings, traces.pages).encode(), as_markdown(standings).encode(), _as_json(standings)
+        for name, content in zip(_FILES, contents, strict=True):
             temporary = out / f".{uuid.uuid4().hex}.tmp"
             try:
                 temporary.write_bytes(content)
@@ -35,6 +37,7 @@ def write(standings: Standings, out: Path) -> None:
                 temporary.unlink(missing_ok=True)
     except OSError as error:
         raise BadInput(f"{out} cannot be written: {error.strerror}. Choose another folder.") from None
+    return traces
 
 
 def _as_json(standings: Standings) -> bytes:

@@ -1,15 +1,15 @@
 """The standings as one HTML file, with no script and nothing to fetch."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from vrski_eval.leaderboard import wording
-from vrski_eval.leaderboard.standings import STEPS_FILE, Row, Standings
-from vrski_eval.records import MOVES_FILE
+from vrski_eval.leaderboard.standings import Row, Standings
+from vrski_eval.records import Key
 
 #: A sign, so that colour is not the only cue, and the meaning.
 _OUTCOMES = {
@@ -27,7 +27,7 @@ class Plot(NamedTuple):
     ticks: list[tuple[str, float]]
 
 
-def as_page(standings: Standings) -> str:
+def as_page(standings: Standings, traces: Mapping[tuple[str, Key], str]) -> str:
     environment = Environment(
         loader=PackageLoader(__package__, ""),
         autoescape=True,
@@ -43,8 +43,7 @@ def as_page(standings: Standings) -> str:
         cost_plot=_cost_plot,
         letters=_letters,
         outcomes=_OUTCOMES,
-        steps_file=STEPS_FILE,
-        moves_file=MOVES_FILE,
+        traces=traces,
     )
 
 

@@ -15,8 +15,12 @@ _FOLDERS = re.compile(rf"""(?:^{_ROOT}.*[\\/]|(?<=['"]){_ROOT}[^'"]*[\\/]|(?<![\
 
 def label(text: str) -> str:
     """An agent's name is by default what `--agent` said, which is often a path."""
-    short = _FOLDERS.sub("", one_line(text[: 50 * _LONGEST])) or "unnamed"
+    short = without_folders(one_line(text[: 50 * _LONGEST])) or "unnamed"
     return short if len(short) <= _LONGEST else short[: _LONGEST - 1] + "…"
+
+
+def without_folders(text: str) -> str:
+    return _FOLDERS.sub("", text)
 
 
 def suite_label(spec: str) -> str:

@@ -11,11 +11,10 @@ import msgspec
 from vrski_eval import scores
 from vrski_eval.agents.calibration import CALIBRATION
 from vrski_eval.leaderboard.publishable import label, link, suite_label
-from vrski_eval.records import MOVES_FILE, Episode, Outcome, Run
+from vrski_eval.records import Episode, Outcome, Run
 
 FORMAT = 1
 MADE_BY = "vrski leaderboard"
-STEPS_FILE = "cassette/steps.jsonl"
 
 
 class Terms(msgspec.Struct, frozen=True):
@@ -34,8 +33,6 @@ class Attempt(msgspec.Struct):
     seed: int
     outcome: Outcome
     steps: int
-    #: Those that are in its folder.
-    files: list[str]
 
 
 class Row(msgspec.Struct):
@@ -84,7 +81,7 @@ class Standings(msgspec.Struct):
 def standings(runs: Sequence[Run], out: Path) -> Standings:
     groups: dict[Terms, dict[str, Run]] = defaultdict(dict)
     unranked = []
-    for name, run in _named(runs).items():
+    for name, run in by_name(runs).items():
         if not (run.episodes and run.complete):
             unranked.append(Unranked(name, _why_incomplete(run)))
         elif edited := sum(not run.is_sealed(episode) for episode in run.episodes):
@@ -95,7 +92,8 @@ def standings(runs: Sequence[Run], out: Path) -> Standings:
     return Standings(FORMAT, MADE_BY, [_board(terms, order[0], groups[terms], out) for terms in order], unranked)
 
 
-def _named(runs: Sequence[Run]) -> dict[str, Run]:
+def by_name(runs: Sequence[Run]) -> dict[str, Run]:
+    """As the rows are named."""
     named: dict[str, Run] = {}
     for run in {run.folder.resolve(): run for run in runs}.values():
         own = label(run.settings.name or run.settings.agent)
@@ -140,13 +138,11 @@ def _by_success(row: Row) -> tuple[float, str]:
 
 
 def _row(name: str, run: Run, out: Path) -> Row:
-    folder = link(run.folder, out)
     verticals: dict[str, list[Episode]] = defaultdict(list)
     attempts = defaultdict(list)
     for episode in sorted(run.episodes, key=lambda episode: episode.key):
         verticals[label(episode.vertical)].append(episode)
-        files = [file for file in (STEPS_FILE, MOVES_FILE) if folder and (run.folder_of(episode) / file).is_file()]
-        attempts[episode.task].append(Attempt(episode.seed, episode.outcome, episode.steps, files))
+        attempts[episode.task].append(Attempt(episode.seed, episode.outcome, episode.steps))
     return Row(
         name=name,
         calibration=run.settings.agent in CALIBRATION,
@@ -154,6 +150,6 @@ def _row(name: str, run: Run, out: Path) -> Row:
         origins=sorted({label(episode.origin) for episode in run.episodes if episode.origin}),
         score=scores.score(run.episodes),
         by_vertical={vertical: scores.score(verticals[vertical]) for vertical in sorted(verticals)},
-        folder=folder,
+        folder=link(run.folder, out),
         attempts=attempts,
     )

@@ -2,9 +2,13 @@
 
 from pytest_vrski.cassette.model import Recording
 from pytest_vrski.report.viewer.page import as_page
+from pytest_vrski.report.viewer.screens import Sketcher
 from pytest_vrski.report.viewer.trace import About, trace_of
+
+# Less than `vrski view` takes for selectors, since every failed test of a suite pays it.
+_PATIENCE = 1.0
 
 
 def trace_page(recording: Recording, *, title: str, error: str = "") -> str:
     """Everything is shown as it is given, so it must be redacted already. Write the result as UTF-8."""
-    return as_page(trace_of(recording, About(title, error, "failed" if error else "")))
+    return as_page(trace_of(recording, About(title, error, "failed" if error else ""), Sketcher(_PATIENCE)))

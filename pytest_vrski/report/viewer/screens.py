@@ -1,14 +1,19 @@
 """A dump as the page needs it: its views, its windows, and a selector for whatever a test could aim at."""
 
+import math
+import time
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from pytest_vrski.device.intent import element_met
+from pytest_vrski.report.codegen.layout import flat
 from pytest_vrski.screen import Bounds, Element, Screen, ScreenReader
 
 Size = tuple[int, int]
 
-#: Each suggestion searches the whole screen, so without a limit the cost would grow as its square.
-MOST_SELECTORS = 300
+PATIENCE = 3.0
+# Among look-alikes, a single suggestion checks every element in sight against every control that could cover it.
+_MOST_OVERLAPS = 1_000_000
 _SCREENS_KEPT = 512
 _STATES = ("clickable", "long_clickable", "scrollable", "focused", "selected", "password")
 
@@ -37,40 +42,59 @@ class Sketch(NamedTuple):
     views: list[View]
     #: Front to back: the first view, the one past the last, and where it takes touches.
     windows: list[tuple[int, int, Bounds]]
-    #: The arguments of `find`, by the view's index. Empty past `MOST_SELECTORS`.
+    #: The arguments of `find`, by the view's index. Empty where there was no time for one.
     selectors: dict[int, str]
 
 
 class Sketcher:
-    """Remembers its latest screens. One can serve many recordings, which then share that work."""
+    """Remembers its latest screens. One can serve many recordings, which then share that work.
 
-    def __init__(self) -> None:
-        self.read = ScreenReader().read_if_legible
+    A page cannot work out a selector when it is asked for one, and each costs a search of the whole screen. So they
+    are made in advance for `patience` seconds of processor time, and after that only for what was touched.
+    """
+
+    def __init__(self, patience: float) -> None:
+        self._read = ScreenReader().read_if_legible
+        self._patience, self._most_overlaps = patience, math.inf if patience == math.inf else _MOST_OVERLAPS
+        self._for_one_screen = patience / 2
         self.sketch = lru_cache(_SCREENS_KEPT)(self._sketch)
         self.changes = lru_cache(_SCREENS_KEPT)(self._changes)
+        self._selector = lru_cache(_SCREENS_KEPT)(self._selector_at)
+
+    def met(self, action: object, dump: bytes | None, size: Size) -> tuple[int, str] | None:
+        """The index of the view that an action met, and its selector."""
+        element = element_met(action, self._read(dump, size))
+        return None if element is None else (element.index, self._selector(dump, size, element.target.index))
 
     def _sketch(self, dump: bytes | None, size: Size) -> Sketch | None:
-        screen = self.read(dump, size)
+        screen = self._read(dump, size)
         if screen is None:
             return None
         windows = [(window.root.index, window.root.end, window.region) for window in screen.windows]
         display = screen.display.width, screen.display.height
-        return Sketch(display, screen.package, _views(screen), windows, _selectors(screen))
+        return Sketch(display, screen.package, _views(screen), windows, self._selectors(dump, size, screen))
 
     def _changes(self, old: bytes | None, new: bytes | None, size: Size) -> list[str] | None:
-        before, after = self.read(old, size), self.read(new, size)
+        before, after = self._read(old, size), self._read(new, size)
         return before.diff(after) if before and after else None
 
+    def _selectors(self, dump: bytes | None, size: Size, screen: Screen) -> dict[int, str]:
+        selectors = dict.fromkeys((element.target.index for element in screen.elements), "")
+        began, allowed = time.process_time(), min(self._patience, self._for_one_screen)
+        for index in sorted(selectors, key=lambda index: not screen.nodes[index].touchable):
+            if time.process_time() - began >= allowed:
+                break
+            selectors[index] = self._selector(dump, size, index)
+        self._patience -= time.process_time() - began
+        return selectors
 
-def selector_of(element: Element) -> str:
-    """As Python source."""
-    criteria = element.screen.selector_for(element).items()
-    return ", ".join(_literal(value) if name == "label" else f"{name}={_literal(value)}" for name, value in criteria)
-
-
-def _literal(value: Any) -> str:
-    source = repr(value)
-    return f'"{source[1:-1]}"' if isinstance(value, str) and '"' not in value else source
+    def _selector_at(self, dump: bytes | None, size: Size, index: int) -> str:
+        """As Python source."""
+        screen = self._read(dump, size)
+        if screen is None or len(screen.elements) * len(screen.controls) > self._most_overlaps:
+            return ""
+        criteria = screen.selector_for(screen.nodes[index]).items()
+        return ", ".join(f"{name}=" * (name != "label") + flat(value) for name, value in criteria)
 
 
 def _views(screen: Screen) -> list[View]:
@@ -95,9 +119,3 @@ def _states(element: Element) -> str:
     if not element.enabled:
         states.append("disabled")
     return " ".join(states)
-
-
-def _selectors(screen: Screen) -> dict[int, str]:
-    targets = {element.target.index: element.target for element in screen.elements}
-    controls_first = sorted(targets.values(), key=lambda target: not target.touchable)
-    return {e.index: selector_of(e) if place < MOST_SELECTORS else "" for place, e in enumerate(controls_first)}

@@ -10,9 +10,9 @@ from pytest_vrski.cassette import pictures
 from pytest_vrski.cassette.model import Answer, ModelCall, Recording, Step
 from pytest_vrski.cassette.outline import action_in_words
 from pytest_vrski.device import actions, queries
-from pytest_vrski.device.intent import element_met, in_words
+from pytest_vrski.device.intent import in_words
 from pytest_vrski.report.viewer.conversation import Message, Part, exchange_of
-from pytest_vrski.report.viewer.screens import Size, Sketcher, View, selector_of
+from pytest_vrski.report.viewer.screens import Size, Sketcher, View
 from pytest_vrski.report.viewer.table import Table
 
 #: A pulled file or a log can be gigabytes, and the cassette has all of it.
@@ -71,8 +71,8 @@ class _Step(msgspec.Struct, omit_defaults=True):
     exchanges: list[dict[str, Any]] = []
 
 
-def trace_of(recording: Recording, about: About, sketcher: Sketcher | None = None) -> Trace:
-    builder = _Builder(recording, sketcher or Sketcher())
+def trace_of(recording: Recording, about: About, sketcher: Sketcher) -> Trace:
+    builder = _Builder(recording, sketcher)
     steps = builder.steps()
     for call in recording.calls:
         steps[min(call.step, len(steps) - 1)].exchanges.append(builder.exchange(call))
@@ -99,14 +99,15 @@ class _Builder:
         self.images: dict[str, bytes] = {}
 
     def steps(self) -> list[_Step]:
-        shown: list[_Step] = []
         latest: dict[str, int] = {}
         clocks: dict[str, int] = defaultdict(int)
+        placed = []
         for index, step in enumerate(self._recording.steps):
-            shown.append(self._step(step, latest.get(step.phone), clocks[step.phone]))
+            placed.append((step, latest.get(step.phone), clocks[step.phone]))
             latest[step.phone] = index
-            clocks[step.phone] += shown[-1].lasted
-        return shown
+            clocks[step.phone] += _lasted(step)
+        # Backwards, because the time for selectors may run out, and a failure is at the end.
+        return [self._step(*place) for place in reversed(placed)][::-1]
 
     def exchange(self, call: ModelCall) -> dict[str, Any]:
         exchange = exchange_of(call)
@@ -127,7 +128,7 @@ class _Builder:
         }
 
     def _step(self, step: Step, previous: int | None, at: int) -> _Step:
-        recording, track = self._recording, step.timeline
+        recording = self._recording
         size, frame = recording.phones[step.phone].size, recording.last_frame(step)
         screen, image = self._screen(frame, size), self._image(_last_picture(step))
         shown = _Step(
@@ -135,7 +136,7 @@ class _Builder:
             phone=step.phone,
             words=action_in_words(step),
             at=at,
-            lasted=track.took + max((read.at for read in track.reads), default=0),
+            lasted=_lasted(step),
             screen=screen,
             image=image,
             size=self._size(size, screen, image),
@@ -148,10 +149,7 @@ class _Builder:
         if previous is not None:
             before = recording.last_frame(recording.steps[previous])
             shown.changes = self._sketcher.changes(before, frame, size)
-            if step.hit and (element := element_met(step.action, self._sketcher.read(before, size))):
-                sketch = self._sketcher.sketch(before, size)
-                known = sketch and sketch.selectors.get(element.target.index)
-                shown.met = element.index, known or selector_of(element)
+            shown.met = self._sketcher.met(step.action, before, size) if step.hit else None
         return shown
 
     def _screen(self, frame: bytes | None, size: Size) -> int | None:
@@ -199,10 +197,14 @@ class _Builder:
         elif answer.file:
             call.output = _as_text(self._recording.blob(answer.file))
         elif answer.value is not None:
-            call.output = _as_text(json.dumps(answer.value, ensure_ascii=False, indent=1).encode())
+            call.output = _as_text(json.dumps(answer.value, ensure_ascii=False).encode())
         if answer.error or answer.fault:
             call.error = answer.error.message if answer.error else json.dumps(answer.fault, ensure_ascii=False)
         return call
+
+
+def _lasted(step: Step) -> int:
+    return step.timeline.took + max((read.at for read in step.timeline.reads), default=0)
 
 
 def _last_picture(step: Step) -> str | None:
@@ -210,7 +212,8 @@ def _last_picture(step: Step) -> str | None:
     track = step.timeline
     if track.picture:
         return track.picture
-    asked, frame = None, None
+    asked: tuple[str, int | None] | None = None
+    frame = None
     for read in track.reads:
         if isinstance(read.what, str):
             asked = read.what, frame

@@ -1,15 +1,23 @@
 // The element inspector: a screen's tree, one view's properties, and the selector that means it.
 
-const TREE_ROW = 24, DEEPEST_INDENT = 14;
+const TREE_ROW = 24,
+  DEEPEST_INDENT = 14;
 
 function copyable(source) {
   const code = make("code", source);
-  const copy = button("button.copy", async () => {
-    // Without a secure origin there is no clipboard, and the selection is left for the user to copy.
-    getSelection().selectAllChildren(code);
-    const copied = await navigator.clipboard?.writeText(source).then(() => true, () => false);
-    fill(copy, copied ? "Copied" : "Selected");
-  }, "Copy");
+  const copy = button(
+    "button.copy",
+    async () => {
+      // Without a secure origin there is no clipboard, and the selection is left for the user to copy.
+      getSelection().selectAllChildren(code);
+      const copied = await navigator.clipboard?.writeText(source).then(
+        () => true,
+        () => false,
+      );
+      fill(copy, copied ? "Copied" : "Selected");
+    },
+    "Copy",
+  );
   return make("div.selector", code, copy);
 }
 
@@ -18,37 +26,59 @@ const shortId = (view) => view.id.split(":id/").at(-1);
 const shortClass = (view) => view.className.split(".").at(-1);
 
 function suggestion(screen, view) {
-  const step = steps[state.step], [met, its] = (state.side === "before" && step.met) || [];
+  const step = steps[state.step],
+    [met, its] = (state.side === "before" && step.met) || [];
   const selector = screen.views[met]?.target === view.target ? its : trace.selectors[screen.selectors[view.target]];
   if (selector) {
     const target = screen.views[view.target];
-    return [copyable(asCode(selector)), target !== view && make("p.note", `It means the ${target.role} around this view.`)];
+    return [
+      copyable(asCode(selector)),
+      target !== view && make("p.note", `It means the ${target.role} around this view.`),
+    ];
   }
-  if (selector === "") return make("p.note", "This screen has too many elements to suggest a selector for each.");
-  return make("p.note", view.box ? "No selector: a test has nothing to read or touch here." : "Not on the screen.");
+  if (selector === "") {
+    return make(
+      "p.note",
+      "Its selector was left out to save time. ",
+      make("code", "vrski view --all-selectors"),
+      " has it.",
+    );
+  }
+  return make(
+    "p.note",
+    `No selector: ${view.box ? "this is layout, a system bar or the keyboard" : "it is out of sight"}.`,
+  );
 }
 
 function properties(screen, view) {
   if (!view) return make("p.note", "Click an element on either screen, or in the tree.");
   const [left, top, right, bottom] = view.bounds;
-  return [suggestion(screen, view), make("dl.pairs", definitions([
-    ["Role", view.role],
-    ["Text", view.text],
-    ["Description", view.description],
-    ["Hint", view.hint],
-    ["Id", view.id],
-    ["Class", view.className],
-    ["Bounds", `[${left},${top}][${right},${bottom}]`],
-    ["State", view.states.replaceAll(" ", ", ").replace("_", "-")],
-  ]))];
+  return [
+    suggestion(screen, view),
+    make(
+      "dl.pairs",
+      definitions([
+        ["Role", view.role],
+        ["Text", view.text],
+        ["Description", view.description],
+        ["Hint", view.hint],
+        ["Id", view.id],
+        ["Class", view.className],
+        ["Bounds", `[${left},${top}][${right},${bottom}]`],
+        ["State", view.states.replaceAll(" ", ", ").replace("_", "-")],
+      ]),
+    ),
+  ];
 }
 
 /** The views that the tree lists, each with its indent. Most of a dump is bare layout. */
 function treeRows(screen) {
-  const rows = [], indents = [];
+  const rows = [],
+    indents = [];
   for (const view of screen.views) {
     const telling = view.box && (wordsOf(view) || isControl(view) || view.states.includes("scrollable"));
-    const listed = state.allViews || telling || view.index === state.view, indent = indents[view.parent] ?? 0;
+    const listed = state.allViews || telling || view.index === state.view,
+      indent = indents[view.parent] ?? 0;
     if (listed) rows.push([view, indent]);
     indents[view.index] = indent + Boolean(listed);
   }
@@ -57,9 +87,13 @@ function treeRows(screen) {
 
 function treeRow([view, indent]) {
   const words = wordsOf(view).slice(0, 200);
-  const row = button(view.box ? "div.node" : "div.node.unseen", () => inspect(state.side, view.index),
-    make("b", state.allViews ? shortClass(view) : view.role), words && make("bdi", words),
-    view.id && make("small", `#${shortId(view)}`));
+  const row = button(
+    view.box ? "div.node" : "div.node.unseen",
+    () => inspect(state.side, view.index),
+    make("b", state.allViews ? shortClass(view) : view.role),
+    words && make("bdi", words),
+    view.id && make("small", `#${shortId(view)}`),
+  );
   row.style.paddingLeft = `${12 + 10 * Math.min(indent, DEEPEST_INDENT)}px`;
   row.onpointerenter = () => highlight(state.side, "hovered", view);
   row.onpointerleave = () => highlight(state.side, "hovered", null);
@@ -74,7 +108,10 @@ const inspector = {
   panel() {
     const sides = Object.keys(shownSides()).map((side) => {
       const name = side === "before" ? "Before" : "After";
-      return Object.assign(button("button", () => inspect(side), name), { ariaPressed: side === state.side });
+      return Object.assign(
+        button("button", () => inspect(side), name),
+        { ariaPressed: side === state.side },
+      );
     });
     const all = Object.assign(make("input"), { type: "checkbox", checked: state.allViews });
     all.onchange = () => {
@@ -89,7 +126,10 @@ const inspector = {
     const screen = screenOf(shownSides()[state.side]);
     this.list ??= new LongList(this.tree, TREE_ROW, (index) => treeRow(this.rows[index]));
     this.rows = screen ? treeRows(screen) : [];
-    fill(this.facts, screen ? properties(screen, screen.views[state.view]) : make("p.note", "This screen has no tree."));
+    fill(
+      this.facts,
+      screen ? properties(screen, screen.views[state.view]) : make("p.note", "This screen has no tree."),
+    );
     this.list.reset(this.rows.length);
     this.list.choose(this.rows.findIndex(([view]) => view.index === state.view));
   },

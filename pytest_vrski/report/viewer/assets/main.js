@@ -1,16 +1,19 @@
 // The page's state, the timeline, the list of steps, and the keys.
 
-const STEP_ROW = 34, STAGE_PIXELS = 1400, THUMBNAIL_PIXELS = 160;
+const STEP_ROW = 34,
+  STAGE_PIXELS = 1400,
+  THUMBNAIL_PIXELS = 160;
 const ORIGINS = { device: "Android device", virtual: "Virtual phone", import: "Imported capture" };
 
 const state = { step: 0, tab: "Step", side: "after", view: null, wireframe: false, allViews: false };
-/** The last step of the test itself: fixtures go on acting after a failure. */
-const lastOfTest = Math.max(0, steps.findLastIndex((step) => !step.teardown));
+/** Where each phone was when the test ended. Fixtures go on acting after that. */
+const ends = trace.phones.map(([phone]) => steps.findLastIndex((step) => step.phone === phone && !step.teardown));
 let listed = steps.map((_, index) => index);
 let overlays = {};
 
-const isTroubled = (index) => steps[index].error || (trace.error && index === lastOfTest);
-const tellsTime = steps.some((step) => step.lasted);
+const isTroubled = (index) => steps[index].error || (trace.error && ends.includes(index));
+/** An import has no times, and the virtual phone's are often too short to tell apart. */
+const tellsTime = steps.some((step) => step.at + step.lasted >= 1000);
 
 /** Each phone counts its own steps. Those of the first go by their number alone. */
 function anchorOf(step) {
@@ -24,36 +27,58 @@ function shownSides() {
 }
 
 function inWords(step) {
-  const [, verb, rest] = step.words.match(/^(\(.*|\S+)(.*)$/s);
+  // A swipe's way is drawn on the screen.
+  const words = step.action?.do === "swipe" ? step.words.replace(/ from \([^"]* ms/, "") : step.words;
+  const [, verb, rest] = words.match(/^(\(.*|\S+)(.*)$/s);
   return [manyPhones && make("span.chip", step.phone), make("b", verb), rest];
 }
 
 const stepList = new LongList(byId("steps"), STEP_ROW, (place) => {
-  const index = listed[place], step = steps[index];
-  const row = button("div.step", () => show(index), make("span.number", `${step.number}`), make("span.words", inWords(step)),
-    step.exchanges && make("span.chip.model", "model"), step.lasted && make("small", duration(step.lasted)));
+  const index = listed[place],
+    step = steps[index];
+  const row = button(
+    "div.step",
+    () => show(index),
+    make("span.number", `${step.number}`),
+    make("span.words", inWords(step)),
+    step.exchanges && make("span.chip.model", "model"),
+    step.lasted && make("small", duration(step.lasted)),
+  );
   row.classList.toggle("troubled", Boolean(isTroubled(index)));
   row.classList.toggle("teardown", Boolean(step.teardown));
   return Object.assign(row, { title: visible(step.words) });
 });
 
-const timeline = new LongList(byId("timeline"), steps.some(({ size }) => size[0] > size[1]) ? 96 : 64, (index) => {
-  const step = steps[index], { frame } = picture(step, THUMBNAIL_PIXELS, false);
-  const time = tellsTime && make("small", `${((step.at + step.lasted) / 1000).toFixed(step.at < 1e5 ? 1 : 0)}s`);
-  const cell = button("div.moment", () => show(index), make("div.fit", frame), make("span", make("b", `${step.number}`), time));
-  cell.classList.toggle("troubled", Boolean(isTroubled(index)));
-  cell.classList.toggle("other", step.phone !== steps[0].phone);
-  return Object.assign(cell, { title: visible((manyPhones ? `${step.phone}: ` : "") + step.words) });
-}, true);
+const timeline = new LongList(
+  byId("timeline"),
+  steps.some(({ size }) => size[0] > size[1]) ? 96 : 64,
+  (index) => {
+    const step = steps[index],
+      { frame } = picture(step, THUMBNAIL_PIXELS, false);
+    const time = tellsTime && make("small", `${((step.at + step.lasted) / 1000).toFixed(step.at < 1e5 ? 1 : 0)}s`);
+    const cell = button(
+      "div.moment",
+      () => show(index),
+      make("div.fit", frame),
+      make("span", make("b", `${step.number}`), time),
+    );
+    cell.classList.toggle("troubled", Boolean(isTroubled(index)));
+    cell.classList.toggle("other", step.phone !== steps[0].phone);
+    return Object.assign(cell, { title: visible((manyPhones ? `${step.phone}: ` : "") + step.words) });
+  },
+  true,
+);
 
 function highlight(side, kind, view) {
   overlays[side]?.querySelector(`.${kind}`).replaceWith(outline(kind, view?.box));
 }
 
 function figure([side, source]) {
-  const step = steps[state.step], screen = screenOf(source);
+  const step = steps[state.step],
+    screen = screenOf(source);
   const { frame, overlay, isWireframe } = picture(source, STAGE_PIXELS, state.wireframe);
-  if (side === "before") overlay.append(outline("met", screen?.views[step.met?.[0]]?.box), ...gesture(step.action, source.size));
+  if (side === "before")
+    overlay.append(outline("met", screen?.views[step.met?.[0]]?.box), ...gesture(step.action, source.size));
   overlay.append(outline("picked"), outline("hovered"));
   overlays[side] = overlay;
   const pointedAt = (event) => {
@@ -69,23 +94,33 @@ function figure([side, source]) {
 }
 
 function drawStage() {
-  const step = steps[state.step], sides = Object.entries(shownSides());
+  const step = steps[state.step],
+    sides = Object.entries(shownSides());
   overlays = {};
   fill(byId("doing"), make("span.number", `${step.number}`), inWords(step)).title = visible(step.words);
-  fill(byId("shots"), sides.map(figure)).classList.toggle("wide", sides.every(([, { size }]) => size[0] > size[1]));
+  fill(byId("shots"), sides.map(figure)).classList.toggle(
+    "wide",
+    sides.every(([, { size }]) => size[0] > size[1]),
+  );
   byId("wireframe").ariaPressed = state.wireframe;
   byId("previous").disabled = !listed.some((index) => index < state.step);
   byId("next").disabled = !listed.some((index) => index > state.step);
 }
 
 function drawDetails() {
-  const step = steps[state.step], inspecting = state.tab === "Inspect", focus = document.activeElement;
+  const step = steps[state.step],
+    inspecting = state.tab === "Inspect",
+    focus = document.activeElement;
   const tabHadFocus = byId("tabs").contains(focus);
-  fill(byId("tabs"), TABS.map(({ name, count }) => {
-    const tab = button("button", () => openTab(name), name, count?.(step) && make("span.chip", count(step)));
-    return Object.assign(tab, { role: "tab", ariaSelected: name === state.tab });
-  }));
-  fill(byId("panel"), TABS.find(({ name }) => name === state.tab).panel(step)).className = state.tab.toLowerCase() + "-tab";
+  fill(
+    byId("tabs"),
+    TABS.map(({ name, count }) => {
+      const tab = button("button", () => openTab(name), name, count?.(step) && make("span.chip", count(step)));
+      return Object.assign(tab, { role: "tab", ariaSelected: name === state.tab });
+    }),
+  );
+  fill(byId("panel"), TABS.find(({ name }) => name === state.tab).panel(step)).className =
+    state.tab.toLowerCase() + "-tab";
   if (inspecting) inspector.update();
   for (const [side, source] of Object.entries(shownSides())) {
     highlight(side, "picked", inspecting && side === state.side && screenOf(source)?.views[state.view]);
@@ -96,6 +131,7 @@ function drawDetails() {
 
 function show(index, keepAddress = false) {
   const step = steps[index];
+  if (state.tab === "Error") state.tab = "Step";
   Object.assign(state, { step: index, side: step.met ? "before" : "after", view: step.met?.[0] ?? null });
   drawStage();
   drawDetails();
@@ -119,14 +155,15 @@ function inspect(side, view = side === state.side ? state.view : null) {
 }
 
 function move(by) {
-  const ahead = by > 0 ? listed.filter((index) => index > state.step) : listed.filter((index) => index < state.step).reverse();
+  const ahead =
+    by > 0 ? listed.filter((index) => index > state.step) : listed.filter((index) => index < state.step).reverse();
   if (ahead.length) show(ahead[Math.min(Math.abs(by), ahead.length) - 1]);
 }
 
 function showError() {
   if (!trace.error) return;
-  state.tab = "Error";
-  show(lastOfTest);
+  show(Math.max(0, ...ends));
+  openTab("Error");
 }
 
 function redraw() {
@@ -151,11 +188,16 @@ const toggleTheme = () => setTheme(!document.documentElement.classList.contains(
 
 function filterSteps() {
   const wanted = byId("filter").value.trim().toLowerCase();
-  const texts = (step) => [step.words, manyPhones ? step.phone : "", ...(step.changes ?? []), ...(step.calls ?? []).map((call) => call.words)];
+  const texts = (step) => [
+    step.words,
+    manyPhones ? step.phone : "",
+    ...(step.changes ?? []),
+    ...(step.calls ?? []).map((call) => call.words),
+  ];
   listed = [...steps.keys()].filter((index) => texts(steps[index]).some((text) => text.toLowerCase().includes(wanted)));
   byId("nothing").hidden = listed.length > 0;
   stepList.reset(listed.length);
-  show(listed.includes(state.step) ? state.step : listed[0] ?? state.step);
+  show(listed.includes(state.step) ? state.step : (listed[0] ?? state.step));
 }
 
 function walkTree(side) {
@@ -163,7 +205,18 @@ function walkTree(side) {
   inspector.tree.focus();
 }
 
-const MOVES = { ArrowLeft: -1, ArrowUp: -1, k: -1, ArrowRight: 1, ArrowDown: 1, j: 1, PageUp: -10, PageDown: 10, Home: -Infinity, End: Infinity };
+const MOVES = {
+  ArrowLeft: -1,
+  ArrowUp: -1,
+  k: -1,
+  ArrowRight: 1,
+  ArrowDown: 1,
+  j: 1,
+  PageUp: -10,
+  PageDown: 10,
+  Home: -Infinity,
+  End: Infinity,
+};
 const COMMANDS = {
   "/": () => byId("filter").select(),
   "?": () => byId("keys").showModal(),
@@ -178,7 +231,8 @@ const COMMANDS = {
 };
 
 function onKey(event) {
-  const { target } = event, typing = target === byId("filter");
+  const { target } = event,
+    typing = target === byId("filter");
   const key = typing && event.key === "Enter" ? "Escape" : event.key;
   if (event.ctrlKey || event.metaKey || event.altKey || byId("keys").open) return;
   if (typing && !["Escape", "ArrowUp", "ArrowDown"].includes(key)) return;
@@ -195,11 +249,17 @@ function drawHeader() {
   const verdict = fill(byId("verdict"), trace.verdict);
   verdict.hidden = !trace.verdict;
   verdict.classList.add(trace.verdict === "passed" ? "good" : "bad");
-  fill(byId("origins"), trace.phones.map(([name, { origin, model, sdk, width, height }]) => {
-    const details = [origin !== "virtual" && model, sdk && `API ${sdk}`, `${width}×${height}`].filter(Boolean);
-    return make("span.origin", manyPhones && `${name}: `, make("b", ORIGINS[origin]), ` · ${details.join(" · ")}`);
-  }));
-  fill(byId("facts"), definitions([["Goal", trace.task], ...trace.facts]).map((pair) => make("div", pair)));
+  fill(
+    byId("origins"),
+    trace.phones.map(([name, { origin, model, sdk, width, height }]) => {
+      const details = [origin !== "virtual" && model, sdk && `API ${sdk}`, `${width}×${height}`].filter(Boolean);
+      return make("span.origin", manyPhones && `${name}: `, make("b", ORIGINS[origin]), ` · ${details.join(" · ")}`);
+    }),
+  );
+  fill(
+    byId("facts"),
+    definitions([["Goal", trace.task], ...trace.facts]).map((pair) => make("div", pair)),
+  );
   fill(byId("failure"), errorInShort()).hidden = !trace.error;
 }
 
@@ -211,12 +271,28 @@ function start() {
   timeline.reset(steps.length);
   if (linked() >= 0) show(linked(), true);
   else if (trace.error) showError();
-  else show(Math.max(0, steps.findIndex((step) => step.action)), true);
+  else
+    show(
+      Math.max(
+        0,
+        steps.findIndex((step) => step.action),
+      ),
+      true,
+    );
 
-  const clicks = { previous: () => move(-1), next: () => move(1), failure: showError, theme: toggleTheme, wireframe: toggleWireframe, help: COMMANDS["?"] };
+  const clicks = {
+    previous: () => move(-1),
+    next: () => move(1),
+    failure: showError,
+    theme: toggleTheme,
+    wireframe: toggleWireframe,
+    help: COMMANDS["?"],
+  };
   for (const [id, onclick] of Object.entries(clicks)) byId(id).onclick = onclick;
   byId("filter").oninput = filterSteps;
-  byId("timeline").addEventListener("wheel", (event) => (byId("timeline").scrollLeft += event.deltaY), { passive: true });
+  byId("timeline").addEventListener("wheel", (event) => (byId("timeline").scrollLeft += event.deltaY), {
+    passive: true,
+  });
   prefersDark.onchange = () => setTheme(prefersDark.matches);
   addEventListener("keydown", onKey);
   addEventListener("hashchange", () => linked() >= 0 && show(linked()));

@@ -82,7 +82,8 @@ class LongList {
   /** Marks a row, and brings it into sight with its neighbours. */
   choose(index) {
     this.chosen = index;
-    const room = this.box[this.room], start = index * this.size;
+    const room = this.box[this.room],
+      start = index * this.size;
     const margin = Math.max(0, Math.min(2 * this.size, (room - this.size) / 2));
     const lowest = start + this.size + margin - room;
     if (index >= 0) this.box[this.scroll] = Math.min(Math.max(this.box[this.scroll], lowest), start - margin);

@@ -8,11 +8,14 @@ function screenOf(step) {
   if (step.screen === null) return null;
   if (!unpacked.has(step.screen)) {
     if (unpacked.size >= SCREENS_KEPT) unpacked.delete(unpacked.keys().next().value);
-    const stored = trace.screens[step.screen], lineage = [];
+    const stored = trace.screens[step.screen],
+      lineage = [];
     const views = stored.views.map((place, index) => {
       const [depth, className, id, text, description, hint, role, states, bounds, shown, up] = trace.views[place];
       lineage[depth] = index;
-      const box = shown === true ? bounds : shown, target = lineage[depth - up], parent = lineage[depth - 1];
+      const box = shown === true ? bounds : shown,
+        target = lineage[depth - up],
+        parent = lineage[depth - 1];
       return { index, depth, parent, className, id, text, description, hint, role, states, bounds, box, target };
     });
     unpacked.set(step.screen, { ...stored, views });
@@ -36,9 +39,11 @@ function viewAt(screen, x, y) {
 
 /** Drawn in the dump's pixels, on a canvas whose longer side is `pixels`. */
 function wireframe(screen, pixels) {
-  const [width, height] = screen.size, scale = pixels / Math.max(width, height);
+  const [width, height] = screen.size,
+    scale = pixels / Math.max(width, height);
   const canvas = Object.assign(make("canvas"), { width: width * scale, height: height * scale });
-  const pen = canvas.getContext("2d"), theme = getComputedStyle(document.body);
+  const pen = canvas.getContext("2d"),
+    theme = getComputedStyle(document.body);
   const colour = Object.fromEntries(
     ["page", "text", "faint", "line", "accent"].map((name) => [name, theme.getPropertyValue(`--${name}`)]),
   );
@@ -51,7 +56,8 @@ function wireframe(screen, pixels) {
     pen.strokeStyle = colour.faint;
     pen.fillRect(left, top, right - left, bottom - top);
     pen.strokeRect(left, top, right - left, bottom - top);
-    const views = screen.views.slice(first, end).filter((view) => view.box), spokenFor = new Set();
+    const views = screen.views.slice(first, end).filter((view) => view.box),
+      spokenFor = new Set();
     // A row's description repeats the labels in it, and would be written over them.
     for (const view of [...views].reverse()) {
       if (wordsOf(view) || spokenFor.has(view.index)) spokenFor.add(view.parent);
@@ -66,7 +72,8 @@ function wireframe(screen, pixels) {
 
 function drawBox(pen, view, unit, colour) {
   if (!isControl(view) && view.role !== "image") return;
-  const [left, top, right, bottom] = view.box, on = /\b(checked|selected)/.test(view.states);
+  const [left, top, right, bottom] = view.box,
+    on = /\b(checked|selected)/.test(view.states);
   pen.fillStyle = pen.strokeStyle = isControl(view) && !view.states.includes("disabled") ? colour.accent : colour.faint;
   pen.beginPath();
   pen.roundRect(left + unit, top + unit, right - left - 2 * unit, bottom - top - 2 * unit, 4 * unit);
@@ -78,16 +85,22 @@ function drawBox(pen, view, unit, colour) {
 }
 
 function drawWords(pen, view, unit, colour) {
-  const [left, top, right, bottom] = view.box, height = bottom - top;
+  const [left, top, right, bottom] = view.box,
+    height = bottom - top;
   if (height < 4 * unit) return;
-  const inset = isControl(view) ? 5 * unit : 0, room = right - left - 2 * inset;
-  const words = visible(wordsOf(view).slice(0, 600)).split(/\s+/);
-  let size = Math.min((view.text ? 15 : 11) * unit, height * 0.8), lines;
+  const inset = isControl(view) || left === 0 ? 5 * unit : 0;
+  const room = right - left - 2 * inset;
+  const paragraphs = visible(wordsOf(view).slice(0, 600)).split(/\n+/);
+  let size = Math.min((view.text ? 15 : 11) * unit, height * 0.8),
+    lines;
   do {
     pen.font = `${size}px system-ui, sans-serif`;
-    lines = wrapped(pen, words, room);
+    lines = paragraphs.flatMap((paragraph) => wrapped(pen, paragraph.split(/\s+/), room));
   } while (lines.length * size * 1.15 > height && size > 9 * unit && (size *= 0.88));
-  lines = lines.slice(0, Math.max(1, Math.floor(height / size / 1.15)));
+  const most = Math.max(1, Math.floor(height / size / 1.15));
+  if (lines.length > most) lines = [...lines.slice(0, most - 1), `${lines[most - 1]}…`];
+  // An icon's description that would be squeezed past reading is left to the inspector.
+  if (!view.text && lines.some((line) => pen.measureText(line).width > 1.6 * room)) return;
   pen.fillStyle = view.text && view.text !== view.hint ? colour.text : colour.faint;
   const centred = isControl(view) && view.role === "button";
   pen.textAlign = centred ? "center" : "left";
@@ -121,12 +134,15 @@ function outline(kind, box) {
 /** Where the finger went down and, for a swipe, its way. */
 function gesture(action, size) {
   if (action?.x === undefined) return [];
-  const { x, y } = action, r = Math.min(...size) / 45;
+  const { x, y } = action,
+    r = Math.min(...size) / 45;
   const marks = [shape("circle", { class: "halo", cx: x, cy: y, r: 2.4 * r })];
   if (action.do === "swipe") {
-    let across = action.to_x - x, down = action.to_y - y;
+    let across = action.to_x - x,
+      down = action.to_y - y;
     // An import knows the direction but not the distance.
-    const guessed = action.duration_ms === 0, stretch = guessed ? (12 * r) / (Math.hypot(across, down) || 1) : 1;
+    const guessed = action.duration_ms === 0,
+      stretch = guessed ? (12 * r) / (Math.hypot(across, down) || 1) : 1;
     [across, down] = [across * stretch, down * stretch];
     const barb = (turn) => {
       const angle = Math.atan2(down, across) + turn;
@@ -140,7 +156,8 @@ function gesture(action, size) {
 
 /** What a step ended on, with `overlay` for marks in the dump's pixels. */
 function picture(step, pixels, wantsWireframe) {
-  const screen = screenOf(step), [width, height] = step.size;
+  const screen = screenOf(step),
+    [width, height] = step.size;
   const shot = !(wantsWireframe && screen) && image(step.image, "Screenshot");
   const overlay = shape("svg", { viewBox: `0 0 ${width} ${height}` });
   const frame = make("div.screen", shot || (screen ? wireframe(screen, pixels) : make("p", "Not readable")), overlay);

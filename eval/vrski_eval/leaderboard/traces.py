@@ -1,0 +1,131 @@
+"""Trace pages for episodes. They are made here and not during the run, which most often nobody looks into.
+
+To keep that quick, the pages share one style and one script, suggest selectors only for what the agent touched,
+are made on every core, and are kept until their episode changes.
+"""
+
+import hashlib
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from pytest_vrski.cassette.load import is_cassette, load
+from pytest_vrski.errors import CassetteCorrupt
+from pytest_vrski.report.viewer.folders import CASSETTE_FOLDER, EpisodeLine, check_replaceable, write_page
+from pytest_vrski.report.viewer.page import as_page, assets
+from pytest_vrski.report.viewer.screens import Sketcher
+from pytest_vrski.report.viewer.trace import About, trace_of
+from vrski_eval.leaderboard.publishable import without_folders
+from vrski_eval.records import Episode, Key, Run
+
+FOLDER = "traces"
+
+# A page ends with what it was made from.
+_STAMP = re.compile(rb"<!-- For the leaderboard, from ([0-9a-f]{16}) -->\s*\Z")
+_BATCH = 40
+
+
+class Traces(NamedTuple):
+    #: From the leaderboard's folder, by the run's name and the episode.
+    pages: dict[tuple[str, Key], str]
+    #: Why some have none.
+    problems: list[str]
+
+
+class _Job(NamedTuple):
+    cassette: Path
+    about: About
+    page: Path
+    stamp: str
+
+
+def write_traces(runs: Mapping[str, Run], out: Path, most: int) -> Traces:
+    """At most `most` for each run. Pages that were made here earlier and are no longer wanted are removed."""
+    home = out / FOLDER
+    viewer = hashlib.sha256(msgspec.json.encode(assets())).hexdigest()
+    jobs = {
+        (name, episode.key): _job(name, run, episode, home, viewer)
+        for name, run in runs.items()
+        for episode in _most_telling(run)[:most]
+    }
+    made = {page: stamp for page in home.glob("*/*.html") if (stamp := _stamp_of(page))}
+    # The same task starts from the same screens, whoever plays it.
+    due = sorted((job for job in jobs.values() if made.get(job.page) != job.stamp), key=lambda job: job.page.name)
+    shared = {home / name: content for name, content in assets().items()} if jobs else {}
+    for path in (*shared, *(job.page for job in due)):
+        check_replaceable(path)
+    for path, content in shared.items():
+        write_page(path, content)
+    problems = dict(_write_all(due))
+    pages = {key: job.page for key, job in jobs.items() if job.page not in problems}
+    for page in made.keys() - pages.values():
+        page.unlink()
+        with suppress(OSError):
+            page.parent.rmdir()
+    return Traces({key: page.relative_to(out).as_posix() for key, page in pages.items()}, list(problems.values()))
+
+
+def _most_telling(run: Run) -> list[Episode]:
+    """One of each way in which each task ended, then the other failures, then the other passes."""
+    seen: Counter[tuple[str, str]] = Counter()
+    ranked = []
+    for episode in sorted(run.episodes, key=lambda episode: episode.key):
+        if is_cassette(run.folder_of(episode) / CASSETTE_FOLDER):
+            repeats = seen[episode.task, episode.outcome]
+            seen[episode.task, episode.outcome] += 1
+            ranked.append(((repeats > 0, episode.outcome == "pass", repeats), episode))
+    return [episode for _, episode in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _job(name: str, run: Run, episode: Episode, home: Path, viewer: str) -> _Job:
+    about = msgspec.convert(episode, EpisodeLine, from_attributes=True).about(name)
+    slug = "-".join([*re.findall("[a-z0-9]+", name.lower()[:30]), _digest(name)[:6]])
+    return _Job(
+        run.folder_of(episode) / CASSETTE_FOLDER,
+        about._replace(error=without_folders(about.error)),
+        home / slug / f"{episode.task}.{episode.seed}.html",
+        _digest(viewer + episode.seal),
+    )
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _stamp_of(page: Path) -> str | None:
+    with suppress(OSError), page.open("rb") as file:
+        file.seek(-80, os.SEEK_END)
+        if found := _STAMP.search(file.read()):
+            return found[1].decode()
+    return None
+
+
+def _write_all(jobs: Sequence[_Job]) -> Iterator[tuple[Path, str]]:
+    batches = [jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH)]
+    if len(batches) < 2:
+        yield from _write(jobs)
+        return
+    # Windows allows no more than 61.
+    with ProcessPoolExecutor(min(len(batches), os.cpu_count() or 1, 61)) as pool:
+        for problems in pool.map(_write, batches):
+            yield from problems
+
+
+def _write(jobs: Sequence[_Job]) -> list[tuple[Path, str]]:
+    """Returns the pages that could not be made, each with the reason."""
+    sketcher, problems = Sketcher(patience=0), []
+    for job in jobs:
+        try:
+            page = as_page(trace_of(load(job.cassette), job.about, sketcher), assets_at="../")
+        except CassetteCorrupt as error:
+            problems.append((job.page, str(error)))
+        else:
+            write_page(job.page, f"{page}<!-- For the leaderboard, from {job.stamp} -->\n")
+    return problems
