@@ -31,6 +31,9 @@ def name_of(element: Element) -> str:
 def note_secret(action: actions.Action, screen: Screen | None, redactor: Redactor) -> actions.Action:
     """Tell the redactor of text that is secret or bound for a password field, and mark it as such."""
     meant = meanings(action)
+    if isinstance(action, actions.Rpc) and action.method == "setClipboard":
+        # uiautomator2 types by pasting, and a report of this step may be written before the paste comes.
+        meant = [actions.Type(text) for text in action.params[1:2] if isinstance(text, str)]
     # Where a line first moves the focus, any password field on the screen may be the one that gets the text.
     fields = [] if screen is None else screen.controls if len(meant) > 1 else [screen.focused_field]
     for typing in meant:

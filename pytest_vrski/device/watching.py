@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from weakref import WeakKeyDictionary
 
 from pytest_vrski.device.clock import Clock, Stopwatch
+from pytest_vrski.errors import VrskiError
 
 
 class Watch:
@@ -36,6 +37,8 @@ class Watch:
                 pause = max(self._look(), 0.001)
                 self._due = self._current_clock().now() + pause
             return self._seconds_left()
+        except VrskiError:
+            return float("inf")  # The test will meet it too, and the next test may not.
         except Exception as error:
             # As its thread would have ended.
             self.stop()

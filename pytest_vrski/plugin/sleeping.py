@@ -6,7 +6,6 @@ time that the test reads is the recording's, so a hand-written wait takes the sa
 
 from __future__ import annotations
 
-import site
 import sys
 import sysconfig
 import threading
@@ -14,6 +13,7 @@ import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from pathlib import PurePath
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -29,7 +29,8 @@ from pytest_vrski.session.driver import Driver
 _TIMERS = ("time", "monotonic", "perf_counter")
 _NAMES = ("sleep", *_TIMERS, *(f"{timer}_ns" for timer in _TIMERS))
 _REAL: dict[str, Callable[..., Any]] = {name: getattr(time, name) for name in _NAMES}
-_OURS = ("pytest_vrski", "vrski_eval")
+# Never the project's, even when they run from a checkout.
+_TOOLS = ("pytest_vrski", "vrski_eval", "_pytest", "pluggy", "uiautomator2", "adbutils")
 _FREE_READINGS = 200
 # Shorter gaps are the machine's noise, which must not reach a test's decisions.
 _NOTICEABLE_SECONDS = 0.5
@@ -227,14 +228,16 @@ def _drivers(owners: Owners) -> list[Driver]:
 def _is_the_projects(namespace: dict[str, Any]) -> bool:
     """Libraries, pytest and its plugins wait for real things, so they keep the real time."""
     file = namespace.get("__file__")
-    if not isinstance(file, str) or file.startswith(_library_folders()):
-        return False
-    return str(namespace.get("__name__")).partition(".")[0] not in _OURS
+    return (
+        isinstance(file, str)
+        and not _is_installed(file)
+        and str(namespace.get("__name__")).partition(".")[0] not in _TOOLS
+    )
 
 
 @cache
-def _library_folders() -> tuple[str, ...]:
-    own = (sysconfig.get_path(kind) for kind in ("stdlib", "platstdlib", "purelib", "platlib"))
-    # On Windows the list of site folders includes the environment's root, which a project may lie under.
-    sites = (folder for folder in site.getsitepackages() if folder.endswith("-packages"))
-    return (*own, *sites, site.getusersitepackages())
+def _is_installed(file: str) -> bool:
+    path = PurePath(file)
+    return path.is_relative_to(sysconfig.get_path("stdlib")) or not {"site-packages", "dist-packages"}.isdisjoint(
+        path.parts
+    )

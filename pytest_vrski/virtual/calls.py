@@ -46,9 +46,6 @@ class Calls:
                 self._do(actions.Key("paste"))
             case "clearLastToast", _:
                 system.toast = None
-            case "makeToast", [str(text), _]:
-                system.show_toast(text)
-                return True
             case "openNotification" | "openQuickSettings", _:
                 self._do(actions.Key("notification"))
                 return True

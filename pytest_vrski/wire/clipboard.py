@@ -6,12 +6,14 @@ from pytest_vrski.device.actions import Type
 from pytest_vrski.device.uiautomator.faults import Fault
 from pytest_vrski.errors import NotActionable, VrskiError
 from pytest_vrski.wire.calls import NOT_MODELLED, pass_through
+from pytest_vrski.wire.screen_calls import ScreenReader
 from pytest_vrski.wire.shared_device import SharedDevice
 
 
 class Clipboard:
-    def __init__(self, device: SharedDevice) -> None:
+    def __init__(self, device: SharedDevice, reader: ScreenReader) -> None:
         self._device = device
+        self._reader = reader
         self._text: str | None = None
         self._set_by_action = -1
         self._set_at = 0.0
@@ -23,6 +25,7 @@ class Clipboard:
             text = self._text if self._set_by_action == self._device.actions_so_far else None
             match method, params:
                 case "setClipboard", [_, given]:
+                    self._reader.dump()  # Shows the gate whether the text is bound for a password field.
                     result = pass_through(self._device, method, params)
                     self._text = given if isinstance(given, str) else None
                     self._set_by_action, self._set_at = self._device.actions_so_far, self._device.clock.now()

@@ -22,7 +22,8 @@ class Services:
     def __init__(self, device: Device, jar: bytes | None = None, waits: Clock | None = None) -> None:
         self._device = SharedDevice(device, waits)
         self._u2_server = U2Server(jar)
-        reader, clipboard = ScreenReader(self._device), Clipboard(self._device)
+        reader = ScreenReader(self._device)
+        clipboard = Clipboard(self._device, reader)
         self._rpc = RpcServer(self._device, reader, clipboard)
         self._shell = ShellService(self._device, self._u2_server, clipboard, Keyboard(self._device, reader))
         self._sync = SyncService(self._device, self._u2_server)

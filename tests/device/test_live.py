@@ -1,10 +1,13 @@
 import inspect
+import io
 import itertools
+import re
 import socket
 import struct
 import subprocess
 import sys
 import threading
+import zipfile
 from contextlib import suppress
 
 import adbutils
@@ -16,6 +19,7 @@ from pytest_vrski.device import Reply, actions, adb, automation, link, queries
 from pytest_vrski.device.live import LiveDevice
 from pytest_vrski.errors import LostDeviceError
 from pytest_vrski.virtual import VirtualPhone
+from pytest_vrski.virtual.calls import Calls
 from pytest_vrski.wire import AdbServer, AttachedEmulator
 from tests.support.adb import RealAdbServer
 from tests.support.proxy import FaultyProxy
@@ -79,6 +83,17 @@ def test_the_private_names_that_we_lean_on_are_still_there():
     assert automation.JAR_PATH in launch
     assert {"output", "pool", "kill"} <= set(dir(uiautomator2.core.MockAdbProcess))
     assert adb.server_jar().startswith(b"PK")
+
+
+def test_every_call_that_we_send_or_answer_is_one_that_the_phones_server_has():
+    with zipfile.ZipFile(io.BytesIO(adb.server_jar())) as jar:
+        code = b"".join(jar.read(name) for name in jar.namelist() if name.endswith(".dex"))
+    sent = re.findall(r'"([a-z]+[A-Z]\w+)"', inspect.getsource(LiveDevice))
+    answered = re.findall(r'"([a-z]+[A-Z]\w+)"(?= \||, [_\[])', inspect.getsource(Calls))
+    assert {"dumpWindowHierarchy", "setText", "scrollTo", "getClipboard"} <= {*sent, *answered}
+    # One is only a prefix. In the code, a name stands behind its length.
+    names = {*sent, *answered} - {"flingTo"}
+    assert [name for name in names if b"%c%s\0" % (len(name), name.encode()) not in code] == []
 
 
 def test_no_stall_no_sleep_and_one_connection_a_call(wire, monkeypatch):

@@ -167,3 +167,19 @@ def test_without(unrelated):
     real = time.sleep
     notes_of(pytester, 3, "--vrski-device=virtual", "--vrski-mode=off")
     assert time.sleep is real
+
+
+def test_one_sleep_passes_once_on_each_of_two_phones(suite):
+    pytester = suite(
+        NOTING
+        + """
+def test_it(vrski_connect):
+    phones = [vrski_connect(name).u2 for name in ("alice", "bob")]
+    before, began = [uptime(d) for d in phones], time.time()
+    sleep(600)
+    assert [uptime(d) - was for d, was in zip(phones, before)] == [600, 600]
+    assert round(time.time() - began) == 600
+"""
+    )
+    notes_of(pytester, 1, "--vrski-device=virtual", "--vrski-screenshots=asked")
+    notes_of(pytester, 1)

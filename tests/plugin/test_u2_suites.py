@@ -1,5 +1,6 @@
 """uiautomator2 suites under the plugin."""
 
+import itertools
 import re
 from pathlib import Path
 
@@ -83,3 +84,45 @@ def test_a_missing_cassette_is_our_error_whatever_is_called_first(suite):
     result = pytester.runpytest("--tb=line")
     result.assert_outcomes(failed=4)
     assert len([line for line in result.outlines if re.match("FAILED.*CassetteMissing", line)]) == 4
+
+
+def test_random_programs_on_a_slow_and_unruly_phone_see_the_same_values_and_times_in_replay(suite, monkeypatch):
+    pytester = suite("""
+        import json, pathlib, random, time
+
+        LABELS = ["Network & internet", "Internet", "Battery", "Search settings", "Nowhere"]
+
+        @pytest.mark.parametrize("seed", range(6))
+        def test_it(vrski_u2, vrski, seed):
+            d, pick, seen = vrski_u2, random.Random(seed).choice, []
+
+            def loop(label):
+                turns, pause, deadline = 0, pick([0, 0.25]), time.time() + 1
+                while time.time() < deadline and not d(text=label).exists:
+                    turns += 1
+                    time.sleep(pause)
+                return turns
+
+            calls = [
+                loop, d.send_keys, lambda label: d(text=label).click(1), lambda label: d.xpath(label).wait_gone(0.4),
+                lambda label: d.press("back"), lambda label: time.sleep(0.7), lambda label: d.toast.get_message(1),
+                lambda label: vrski.tap(label, timeout=0.5).screen_changed,
+            ]
+            d.app_start("com.android.settings", wait=True)
+            d.watcher.when("Data Saver").press("back")
+            d.watcher.start(pick([0.3, 2]))
+            began = time.monotonic()
+            for _ in range(12):
+                try:
+                    value = pick(calls)(pick(LABELS))
+                except Exception as error:
+                    value = type(error).__name__
+                seen.append([value, round(time.monotonic() - began, 2)])
+            log = pathlib.Path(f"{seed}.json")
+            assert not log.exists() or json.loads(log.read_text()) == seen
+            log.write_text(json.dumps(seen))
+    """)
+    dump, delays = VirtualPhone.dump, itertools.cycle([0, 0.003, 0.4, 0, 0.1])
+    monkeypatch.setattr(VirtualPhone, "dump", lambda phone: phone.clock.sleep(next(delays)) or dump(phone))
+    pytester.runpytest("--vrski-device=virtual:chaos=0.5", QUICKLY).assert_outcomes(passed=6)
+    pytester.runpytest().assert_outcomes(passed=6)

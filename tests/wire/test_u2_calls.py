@@ -97,6 +97,7 @@ def test_send_keys_keeps_to_the_clipboard_even_with_the_keyboard_installed(u2, s
     u2.send_keys("héllo 😀")
     assert stub.calls == [
         LIST_KEYBOARDS,
+        "dump",
         Rpc("setClipboard", [None, "héllo 😀"]),
         Type("héllo 😀", append=True),
     ]

@@ -5,8 +5,12 @@ import io
 import pytest
 
 from pytest_vrski import connect
+from pytest_vrski.cassette.importers import import_source
+from pytest_vrski.cassette.save import save
 from pytest_vrski.device import SimulatedClock
+from pytest_vrski.device.actions import Launch
 from pytest_vrski.errors import CassetteMismatch
+from pytest_vrski.redaction import Redactor
 from pytest_vrski.virtual import VirtualPhone
 
 
@@ -47,3 +51,34 @@ def test_the_same_calls_replay_and_others_do_not(tmp_path):
         pytest.raises(Exception, match="other words"),
     ):
         search_settings(phone.u2, "other words")
+
+
+def test_the_stock_client_has_a_keyboard_and_installs_none(own, stub):
+    d = own.connect_u2()
+    stub.act(Launch("com.android.settings"))
+    d(text="Search settings").click()
+    d.hide_keyboard()
+    assert not stub.system.tasks.top.keyboard_open
+    assert "com.github.uiautomator" not in stub.system.packages.installed
+
+
+def test_a_password_is_a_secret_from_the_moment_that_it_is_on_the_clipboard():
+    with connect("virtual") as phone:
+        for label in ("Settings", "Network & internet", "Internet", "Add network"):
+            phone.tap(label)
+        phone.u2.set_clipboard("public")
+        phone.u2(className="android.widget.EditText")[1].click()
+        phone.u2.set_clipboard("canary-91")
+        assert phone.driver.reader.redactor("public canary-91") == "public [secret]"
+
+
+def test_a_real_trace_answers_uiautomator2_in_replay_and_on_the_walker(corpus, tmp_path):
+    cassette = tmp_path / "wifi"
+    save(import_source(corpus / "traces/settings-wifi", Redactor(), "asked")[0], cassette)
+    for phone in (connect(replay=cassette), connect(f"cassette:{cassette}")):
+        d, screen = phone.u2, phone.screen()
+        assert (d.info["currentPackageName"], d.orientation) == (screen.package, "natural")
+        label = next(element.text for element in screen.app_nodes if element.text)
+        assert d(text=label).get_text() == d.xpath(label).get_text() == label
+        assert not d.xpath("Nowhere").wait(1)
+        phone.close(passed=False)

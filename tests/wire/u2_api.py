@@ -189,8 +189,13 @@ def clipboard(d, folder):
 
 
 def toasts(d, folder):
-    d.toast.show("Saved")
-    assert d.last_toast == d.toast.get_message() == "Saved"
+    for label in (NETWORK, "Internet", "Add network"):
+        d(text=label).click()
+    d(className=FIELD)[0].set_text("Guest")
+    d(className=FIELD)[1].set_text("long enough")
+    d.hide_keyboard()
+    d(text="Save").click()
+    assert d.last_toast == d.toast.get_message() == "Network saved"
     d.clear_toast()
     assert d.toast.get_message(0) is None
 

@@ -51,13 +51,13 @@ def test_a_cancelled_download_installs_nothing(phone, virtual):
 
 def test_update_all(phone, virtual):
     report = actions.Shell(f"dumpsys package {virtual.data(STORE).outdated[0]} | grep version")
-    assert virtual.act(report).text.split() == ["versionCode=1", "versionName=1.0"]
+    assert virtual.act(report).text.split() == ["versionCode=1", "targetSdk=34", "versionName=1.0"]
     phone.launch(STORE)
     for label in ("Account and settings", "Manage apps & device", "Update all"):
         phone.tap(label)
     phone.wait_for("All apps are up to date")
     assert virtual.data(STORE).outdated == []
-    assert virtual.act(report).text.split() == ["versionCode=2", "versionName=1.1"]
+    assert virtual.act(report).text.split() == ["versionCode=2", "targetSdk=34", "versionName=1.1"]
 
 
 def test_a_built_in_app_can_be_uninstalled_and_had_again(phone):
