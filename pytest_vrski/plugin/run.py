@@ -134,7 +134,6 @@ class Run:
         finally:
             ended, self._torn_down = self._torn_down, []
             self._owners.test = None
-            self._stop_listening()
             try:
                 if self._allure and test and test.take:
                     self._allure.describe_test(test.take, self._phones.describe)
@@ -142,6 +141,7 @@ class Run:
                     owner.passed = clean and (owner.setup or owner).passed
                     self._finish(owner)
             finally:
+                self._stop_listening()
                 if test is not None:
                     self._phones.release(test)
                 self._phones.between_tests(uses_a_phone(nextitem))

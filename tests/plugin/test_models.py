@@ -53,8 +53,15 @@ def test_live_records_again_when_the_model_says_something_else(suite, model):
 
 def test_a_test_without_our_fixtures_is_untouched(suite, model):
     pytester = suite(f"""{AGENT}
-    def test_phone(vrski):
-        vrski.home()
+    class TestPhone:
+        @pytest.fixture(scope="class")
+        @staticmethod
+        def phone(vrski_connect):
+            yield vrski_connect()
+            vrski_connect().back()
+
+        def test_phone(self, phone):
+            phone.home()
 
     def test_plain(say):
         import httpx2
