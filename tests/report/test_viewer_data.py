@@ -45,6 +45,8 @@ def test_an_episode_shows_its_goal_verdict_and_error(tmp_path, inside):
     view(tmp_path / "run/episodes/airplane/1" / inside, tmp_path / "page.html")
     told = [data_of(tmp_path / "page.html")[key] for key in ("title", "task", "verdict", "error")]
     assert told == ["airplane, seed 1", "Turn on airplane mode.", "crashed or timed out", "ZeroDivisionError"]
+    with pytest.raises(BadInput, match="vrski verify"):
+        view(CASSETTE, tmp_path / "run/episodes/airplane/1/page.html")
 
 
 def test_only_a_trace_page_is_replaced(tmp_path):

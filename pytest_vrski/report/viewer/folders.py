@@ -63,30 +63,24 @@ def open_folder(path: Path) -> tuple[Recording, About]:
     if folder.name != CASSETTE_FOLDER:
         return recording, About(folder.name)
     home = folder.parent
-    try:
-        if _is_plain_file(home / ERROR_FILE):
-            return recording, About(home.name, (home / ERROR_FILE).read_text("utf-8", "replace"), "failed")
-        episode = _episode_at(home)
-    except OSError as error:
-        raise BadInput(f"{error.filename} cannot be read: {error.strerror}.") from None
+    if error := _content(home / ERROR_FILE):
+        return recording, About(home.name, error.decode(errors="replace"), "failed")
+    episode = _episode_at(home)
     return recording, episode.about() if episode else About(home.name)
+
+
+def check_outside_episodes(path: Path) -> None:
+    if episode := next(filter(_episode_at, path.resolve().parents), None):
+        raise BadInput(
+            f"A page inside {episode} would make `vrski verify` call that episode edited. Choose another --out."
+        )
 
 
 def check_replaceable(path: Path) -> None:
     if path.is_dir():
         raise BadInput(f"{path} is a folder. Name a file, such as {path / 'trace.html'}.")
-    if path.exists() and not is_ours(path):
+    if path.exists() and not _is_ours(path):
         raise BadInput(f"{path} exists and is not a trace page, so it is left alone. Choose another name.")
-
-
-def is_ours(path: Path) -> bool:
-    try:
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            return MADE_BY.encode() in file.read(_OPENING)
-    except OSError:
-        return False
 
 
 def write_page(path: Path, content: str) -> None:
@@ -103,18 +97,30 @@ def write_page(path: Path, content: str) -> None:
         raise BadInput(f"{path} cannot be written: {error.strerror}. Choose another place.") from None
 
 
-def _is_plain_file(path: Path) -> bool:
+def _is_ours(path: Path) -> bool:
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return MADE_BY.encode() in file.read(_OPENING)
+    except OSError:
+        return False
+
+
+def _content(path: Path) -> bytes:
     """Artifacts come from other machines, and a link could put any file of this one into the page."""
-    return path.is_file() and not path.is_symlink()
+    try:
+        return path.read_bytes() if path.is_file() and not path.is_symlink() else b""
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
 
 
 def _episode_at(folder: Path) -> EpisodeLine | None:
     """An episode is at RUN/episodes/TASK/SEED. Its latest line counts, and one that a kill cut short does not."""
     episodes = folder.parent.parent
-    path = episodes.parent / "episodes.jsonl"
-    if episodes.name != "episodes" or not _is_plain_file(path):
+    if episodes.name != "episodes":
         return None
-    for line in reversed(path.read_bytes().splitlines()):
+    for line in reversed(_content(episodes.parent / "episodes.jsonl").splitlines()):
         try:
             episode = msgspec.json.decode(line, type=EpisodeLine)
         except (msgspec.DecodeError, UnicodeDecodeError):
