@@ -5,7 +5,7 @@ import sys
 import typer
 
 from pytest_vrski import hooks
-from pytest_vrski.cli import account, avd, cassettes, doctor, owner, phones, recipes
+from pytest_vrski.cli import account, avd, cassettes, codegen, diff, doctor, owner, phones, recipes, run, serving, view
 from pytest_vrski.errors import DeviceError, VrskiError
 
 app = typer.Typer(
@@ -23,7 +23,13 @@ app.command()(phones.screen)
 app.command()(phones.emulate)
 app.command("import")(cassettes.import_)
 app.command()(cassettes.show)
+app.command()(view.view)
+app.command()(diff.diff)
+app.command()(codegen.codegen)
 app.add_typer(recipes.app, name="recipe")
+app.command()(run.run)
+app.command()(serving.serve)
+app.command()(serving.mcp)
 for command in (owner.approve, owner.pause, owner.resume, owner.audit, owner.token):
     app.command()(command)
 
