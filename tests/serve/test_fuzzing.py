@@ -4,14 +4,15 @@ import os
 
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings, strategies
+from hypothesis.configuration import set_hypothesis_home_dir
 
 from pytest_vrski.gate.ledger import FolderLedger
 
 EXAMPLES = int(os.environ.get("VRSKI_FUZZ_EXAMPLES", "3"))
 
 
-def test_no_request_gets_a_500(served, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)  # Hypothesis writes where it runs.
+def test_no_request_gets_a_500(served, tmp_path):
+    set_hypothesis_home_dir(tmp_path)  # Else it writes into the checkout.
     url, statuses = served.listen(), set()
     schema = schemathesis.openapi.from_dict(served.get("/openapi.json"))
     schema.validate()
