@@ -1,8 +1,11 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
+from _pytest.pytester import SysModulesSnapshot
 
+from pytest_vrski.cassette.traffic import listening
 from tests.support.adb import free_port
 
 # Resolved now, because pytester changes the working directory.
@@ -13,6 +16,23 @@ BYSTANDERS = (
     "rerunfailures",
 )  # fmt: skip
 WITHOUT_BYSTANDERS = " ".join(f"-p no:{name}" for name in BYSTANDERS)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _libraries_stay_loaded(tmp_path_factory):
+    """pytester unloads all that an inner run imported. A library that is then half loaded twice breaks."""
+    restore, scratch = SysModulesSnapshot.restore, str(tmp_path_factory.getbasetemp())
+
+    def restore_but_for_libraries(snapshot):
+        places = {name: getattr(module, "__dict__", {}).get("__file__") for name, module in list(sys.modules.items())}
+        libraries = {name: sys.modules[name] for name, place in places.items() if scratch not in str(place)}
+        restore(snapshot)
+        known = {name.partition(".")[0] for name in libraries if places[name]}
+        sys.modules.update({name: module for name, module in libraries.items() if name.partition(".")[0] in known})
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(SysModulesSnapshot, "restore", restore_but_for_libraries)
+        yield
 
 
 @pytest.fixture
@@ -39,6 +59,15 @@ def _away_from_the_developers_phone(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("PYTEST_ADDOPTS", WITHOUT_BYSTANDERS)
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
     monkeypatch.setenv("VRSKI_STATE_DIR", str(tmp_path_factory.mktemp("state")))
+
+
+@pytest.fixture(autouse=True)
+def _no_session_outlives_its_test():
+    """A replay that is left open would take the next test's calls to a model, until it is collected."""
+    before = list(listening._listeners)
+    yield
+    for listener in [listener for listener in listening._listeners if listener not in before]:
+        listener.close()
 
 
 @pytest.hookimpl(wrapper=True)

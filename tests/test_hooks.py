@@ -1,4 +1,3 @@
-import pytest_vrski.plugin.run  # noqa: F401 - loaded before pytester takes its snapshot of sys.modules
 from pytest_vrski.cassette.load import load
 
 APP = """

@@ -1,6 +1,7 @@
 """`connect`: from a device spec to a session, outside pytest."""
 
 import re
+import weakref
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -68,4 +69,8 @@ def connect(
             for one in opened:
                 one.close()
 
-    return Session.over(lambda: driver, end)
+    session = Session.over(lambda: driver, end)
+    if listener is not None:
+        # One that is dropped without being closed must not go on taking the process's model calls.
+        weakref.finalize(session, listener.close)
+    return session

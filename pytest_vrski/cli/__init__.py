@@ -1,6 +1,7 @@
 """The `vrski` command. Each subcommand imports what it needs, so that `--help` starts at once."""
 
 import sys
+from contextlib import redirect_stdout
 
 import typer
 
@@ -38,7 +39,9 @@ def main() -> None:
     """Exits 0 for success, 1 for a failed check or a phone that fails, and 2 for bad input."""
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
-    hooks.manager().hook.pytest_vrski_commands(app=app)
+    # Under `vrski mcp`, stdout is the protocol's alone.
+    with redirect_stdout(sys.stderr):
+        hooks.manager().hook.pytest_vrski_commands(app=app)
     try:
         app(prog_name="vrski")
     except VrskiError as error:

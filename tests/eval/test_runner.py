@@ -187,7 +187,7 @@ def act(goal, phone):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["nobody"], "Give module:callable"),
+        (["nobody"], "openai:MODEL, module:callable"),
         (["missing:act"], "cannot be loaded: ModuleNotFoundError"),
         (["json:nothing"], "has no callable nothing"),
         (["noop", "--tasks", "airplan"], "No task matches"),

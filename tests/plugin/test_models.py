@@ -1,6 +1,4 @@
-import openai  # noqa: F401 - loaded before pytester's snapshot of sys.modules
 import pytest
-import vcr.stubs.httpx_stubs  # noqa: F401
 
 from tests.support.echo_model import EchoModel
 

@@ -6,9 +6,6 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-import pytest_vrski.plugin.allure
-import pytest_vrski.report.viewer  # noqa: F401 - loaded before pytester's snapshot of sys.modules
-
 LIVE = "--vrski-device=virtual"
 FAILING = """
     @pytest.mark.vrski(timeout=0)
