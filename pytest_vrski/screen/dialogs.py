@@ -1,6 +1,7 @@
 """Finds the dialog in front, and the button that gets rid of it if it is only a nuisance."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from pytest_vrski.screen import phrases
@@ -14,7 +15,6 @@ _WAIT_ID = "android:id/aerr_wait"
 _PANEL_ID = re.compile(
     r"parentPanel|grant_dialog|design_bottom_sheet|modal_dialog_view|md_root|mdRoot|dialog_(?:root|container)"
 )
-_PANEL_CLASS = re.compile(r"Dialog$")
 _COACH_MARK = re.compile(r"coach_?mark|tool_?tip|showcase|tap_?target|feature_?highlight|balloon", re.I)
 _SCRIM = re.compile(r"scrim|touch_outside|backdrop|dim(?:mer|_?(?:view|layer|bg))|close sheet", re.I)
 _CLOSE_ID = re.compile(r"\b(?:close|dismiss|cancel)\b")
@@ -115,18 +115,32 @@ def _front(screen: Screen) -> Element | None:
 
 
 def _is_marked(view: Element) -> bool:
-    if not (_is_panel(view) or _is_coach_mark(view) or view.element_id.startswith("android:id/aerr_")):
+    if not _has_a_marks_name(view.element_id, view.class_name):
         return False
     # Apps keep empty holders for these in the tree.
     return any(inner.shown and inner.own_label for inner in view.descendants)
 
 
+@lru_cache(maxsize=4096)
+def _has_a_marks_name(element_id: str, class_name: str) -> bool:
+    names = element_id.rpartition(":id/")[2], class_name
+    return _names_a_panel(*names) or _names_a_coach_mark(*names) or element_id.startswith("android:id/aerr_")
+
+
+def _names_a_panel(short_id: str, class_name: str) -> bool:
+    return bool(_PANEL_ID.fullmatch(short_id)) or class_name.endswith("Dialog")
+
+
+def _names_a_coach_mark(short_id: str, class_name: str) -> bool:
+    return bool(_COACH_MARK.search(f"{short_id} {class_name}"))
+
+
 def _is_panel(view: Element) -> bool:
-    return bool(_PANEL_ID.fullmatch(view.short_id) or _PANEL_CLASS.search(view.class_name))
+    return _names_a_panel(view.short_id, view.class_name)
 
 
 def _is_coach_mark(view: Element) -> bool:
-    return bool(view.shown and _COACH_MARK.search(f"{view.short_id} {view.class_name}"))
+    return bool(view.shown) and _names_a_coach_mark(view.short_id, view.class_name)
 
 
 def _over_scrim(window: Element, inside: list[Element]) -> Element | None:

@@ -84,9 +84,7 @@ def _plain(kind: Kind, words: str) -> Change:
 
 def _dialogs(old: Screen, new: Screen, ignore: Ignore) -> tuple[list[Change], list[Element], list[Element]]:
     """A dialog that only one screen has, and the views that are left to compare."""
-    from pytest_vrski.screen.dialogs import find_dialog
-
-    was, now = find_dialog(old), find_dialog(new)
+    was, now = old.dialog, new.dialog
     dialog = was or now
     if dialog is None or (was and now):
         return [], old.elements, new.elements

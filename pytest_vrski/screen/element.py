@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -14,6 +16,9 @@ if TYPE_CHECKING:
 
     from pytest_vrski.screen.screen import Screen
     from pytest_vrski.screen.windows import Window
+
+#: The key of document order.
+by_index = attrgetter("index")
 
 
 class Element(msgspec.Struct, eq=False):
@@ -105,16 +110,23 @@ class Element(msgspec.Struct, eq=False):
         """The view that holds this one's checked state: itself, or the one checkable view in its row."""
         if self.has_own_check:
             return self
+        if not self.screen.checks:
+            return None
         row = self.target
         if row.is_backdrop:
             return None
         if row is self and not self.touchable and self.own_label and self.parent is not None:
             # A caption goes with the one unlabelled switch on its line, though nothing ties them into a row.
-            near = [e for group in self.ancestors[:2] for e in group.descendants if e.has_own_check]
-            toggles = list({e.index: e for e in near if not e.label and _on_one_line(e, self)}.values())
+            group = self.parent.parent or self.parent
+            toggles = [e for e in group._checks_below if _on_one_line(e, self) and not e.label]
         else:
-            toggles = [inner for inner in self.screen.nodes[row.index : row.end] if inner.has_own_check]
+            toggles = [row] * row.has_own_check + row._checks_below
         return toggles[0] if len(toggles) == 1 else None
+
+    @property
+    def _checks_below(self) -> list[Element]:
+        checks = self.screen.checks
+        return checks[bisect_right(checks, self.index, key=by_index) : bisect_left(checks, self.end, key=by_index)]
 
     @property
     def checkable(self) -> bool:

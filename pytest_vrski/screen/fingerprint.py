@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
@@ -46,10 +46,10 @@ def take_fingerprint(screen: Screen) -> Fingerprint:
     layout: list[tuple[object, ...]] = []
     words: list[str] = []
     for element in screen.elements:
-        get = element.node.get
         if element.touchable or element.has_own_check:
-            typed = (element.text, element.focused) if element.editable else None
-            states = get("checked") == "true", get("enabled") != "false", get("selected") == "true"
+            get: Any = element.node.get
+            typed = (element.text, element.focused) if element.class_role == "field" else None
+            states = get(b"checked") == "true", get(b"enabled") != "false", get(b"selected") == "true"
             layout.append((element.class_name, element.bounds, states, typed))
         else:
             # A label's width follows its words, so only its height on the page is its place.

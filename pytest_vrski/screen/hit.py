@@ -57,10 +57,21 @@ def touched_at(screen: "Screen", x: int, y: int) -> list[Element]:
 
 def aim(element: Element) -> Point | None:
     """A point where a touch reaches the element's target, on the element itself if there is room."""
+    screen, index = element.screen, element.index
+    if screen.nodes[index] is not element:
+        return _aim(element)
+    if index not in screen.aims:
+        screen.aims[index] = _aim(element)
+    return screen.aims[index]
+
+
+def _aim(element: Element) -> Point | None:
     target = element.target
     if element.shown is None or _blocker(element) is not None:
         return None
     covers = list(_covers(target))
+    if not covers:
+        return element.shown.center
     firm = [box for _, box, refuses in covers if refuses]
     for avoid in ([box for _, box, _ in covers], firm):
         # Anywhere on a row will do, but not anywhere on half a page.
@@ -79,12 +90,12 @@ def cover_of(element: Element) -> Element | None:
 def hidden_controls(screen: "Screen") -> set[int]:
     """The indexes of those under a dialog, drawer or scrim. Most screens have none, which is quick to see."""
     layered = len(screen.windows) > 1 and sum(window.kind == "app" for window in screen.windows) > 1
-    if layered or (b"DrawerLayout" in screen.xml and screen.open_drawers):
-        suspects = screen.elements
+    if layered or any(page.parent is not None for page, _ in screen.blocked):
+        suspects = screen.usable
     else:
         scrims = [e for e in screen.controls if e.end - e.index == 1 and e.bounds.area > screen.page_area]
-        suspects = [e for scrim in scrims for e in screen.elements if is_usable(e) and _in_front(scrim, e)]
-    return {element.index for element in suspects if is_usable(element) and aim(element) is None}
+        suspects = [e for scrim in scrims for e in screen.usable if _in_front(scrim, e)]
+    return {element.index for element in suspects if aim(element) is None}
 
 
 def is_usable(element: Element) -> bool:
@@ -94,13 +105,10 @@ def is_usable(element: Element) -> bool:
 
 def _blocker(element: Element) -> Element | None:
     """A dialog or an open drawer, which keeps touches from everything behind it."""
-    screen = element.screen
-    if len(screen.windows) > 1:
-        own = element.window
-        for window in screen.windows[: screen.windows.index(own)]:
-            if window.blocks(own):
-                return window.root
-    return next((drawer for page, drawer in screen.open_drawers if page.holds(element)), None)
+    for behind, blocker in element.screen.blocked:
+        if behind.holds(element):
+            return blocker
+    return None
 
 
 def _covers(target: Element) -> Iterator[tuple[Element, Bounds, bool]]:
@@ -115,7 +123,8 @@ def _covers(target: Element) -> Iterator[tuple[Element, Bounds, bool]]:
             break
         if window.region.overlap(target.shown):
             yield root, window.region, True
-    for other in screen.controls:
+    name = None
+    for other in screen.controls_by_place.around(target.shown):
         box = other.shown
         if not (box and box[1] < bottom and top < box[3] and box[0] < right and left < box[2]):
             continue
@@ -123,14 +132,15 @@ def _covers(target: Element) -> Iterator[tuple[Element, Bounds, bool]]:
             continue
         if _wins(other, target) or (not target.touchable and not other.is_backdrop):
             if target.holds(other):
-                yield other, box, _does_something_else(other, target)
+                name = fold(target.label) if name is None else name
+                yield other, box, _does_something_else(other, name)
             else:
                 yield other, box, not _order_unknown(other, target) and _in_front(other, target)
 
 
-def _does_something_else(inner: Element, control: Element) -> bool:
+def _does_something_else(inner: Element, own: str) -> bool:
     """A part of a control may be touched in its place, but not a button in it that has another name."""
-    own, its = fold(control.label), fold(inner.label)
+    its = fold(inner.label)
     return inner.clickable and bool(own and its) and its not in own and own not in its
 
 
@@ -176,7 +186,15 @@ def _free_point(box: Bounds, covers: list[Bounds]) -> Point | None:
     return pieces[-1].center if pieces else None
 
 
-def find_open_drawers(nodes: list[Element]) -> list[tuple[Element, Element]]:
+def find_blocked(screen: "Screen") -> list[tuple[Element, Element]]:
+    windows, found = screen.windows, []
+    for at, behind in enumerate(windows[1:], 1):
+        if dialog := next((window for window in windows[:at] if window.blocks(behind)), None):
+            found.append((behind.root, dialog.root))
+    return found + _open_drawers(screen.nodes)
+
+
+def _open_drawers(nodes: list[Element]) -> list[tuple[Element, Element]]:
     """Each page that has a navigation drawer pulled over it, with that drawer."""
     found = []
     for layout in nodes:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable
 from difflib import SequenceMatcher
+from itertools import chain
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pytest_vrski.errors import AmbiguousTarget, ElementNotFound
 from pytest_vrski.redaction import as_dumped, has_mask, outside_masks
-from pytest_vrski.screen.element import Element
+from pytest_vrski.screen.element import Element, by_index
 from pytest_vrski.screen.hit import aim, cover_of, element_at
 from pytest_vrski.screen.labels import fold, quoted
 from pytest_vrski.screen.selector import Selector, Text
@@ -38,17 +40,18 @@ def find_all(screen: Screen, selector: Selector) -> list[Element]:
         found = _nearest(found, screen, selector.near)
     if selector.nth is None:
         return found
-    # Counting skips what is covered, as a person's would.
-    found = [element for element in found if aim(element)] or found
+    found = countable(found)
     return [found[selector.nth]] if -len(found) <= selector.nth < len(found) else []
+
+
+def countable(found: list[Element]) -> list[Element]:
+    """Those that `nth=` counts. It skips what is covered, as a person would."""
+    return [element for element in found if aim(element)] or found
 
 
 def find_one(screen: Screen, selector: Selector, purpose: Purpose) -> Element:
     """The best match, which may still be covered or off the screen."""
-    if selector.nth is not None or selector.near is not None:
-        matches = [Match(element, EXACT) for element in find_all(screen, selector)]
-    else:
-        matches = _matches(screen, selector)
+    matches = _contenders(screen, selector)
     if not matches:
         raise ElementNotFound(f"Nothing on the screen matches {selector}.")
     if len(matches) == 1:
@@ -58,8 +61,7 @@ def find_one(screen: Screen, selector: Selector, purpose: Purpose) -> Element:
     best = [match.element for match, rank in zip(matches, ranks, strict=True) if rank == lowest]
     if len(best) == 1 or not best[0].shown:
         return best[0]
-    visible = find_all(screen, selector)
-    visible = [element for element in visible if aim(element)] or visible
+    visible = countable(find_all(screen, selector))
     numbered = [
         f"\n  {f'nth={visible.index(e)}: ' if e in visible else ''}{e.target.describe()}" for e in best[:_LISTED]
     ]
@@ -68,6 +70,21 @@ def find_one(screen: Screen, selector: Selector, purpose: Purpose) -> Element:
         + "".join(numbered)
         + ("\n  …" if len(best) > _LISTED else "")
     )
+
+
+def singles_out(selector: Selector, target: Element, purpose: Purpose) -> bool:
+    """Whether `find_one` would give this target. Among look-alikes the first rival settles it."""
+    matches = _contenders(target.screen, selector)
+    own = next((match for match in matches if match.element.target is target), None)
+    if own is None or len(matches) == 1:
+        return own is not None
+    rank, wins_ties = _rank(own, purpose), False
+    for match in matches:
+        if match is own:
+            wins_ties = not own.element.shown
+        elif (rival := _rank(match, purpose)) < rank or (rival == rank and not wins_ties):
+            return False
+    return True
 
 
 def closeness(screen: Screen, actual: str, wanted: Text) -> int:
@@ -103,21 +120,51 @@ def near_misses(screen: Screen, selector: Selector) -> str:
     return f"Nearest {'ids' if by_id else 'labels'}: {', '.join(map(quoted, labels[:5]))}."
 
 
+def _contenders(screen: Screen, selector: Selector) -> list[Match]:
+    if selector.nth is None and selector.near is None:
+        return _matches(screen, selector)
+    return [Match(element, EXACT) for element in find_all(screen, selector)]
+
+
 def _matches(screen: Screen, selector: Selector) -> list[Match]:
     if selector.x is not None and selector.y is not None:
         hit = element_at(screen, selector.x, selector.y)
         return [Match(hit, EXACT)] if hit else []
-    # The keyboard's "Next" and the navigation bar's "Home" must never stand in for the app's.
-    pool = screen.nodes if selector.element_id is not None else screen.app_nodes
-    if selector.within is not None:
-        scopes = [_scope(element) for element in find_all(screen, selector.within)]
-        pool = [element for element in pool if any(scope.holds(element) for scope in scopes)]
+    scopes = None if selector.within is None else [_scope(element) for element in find_all(screen, selector.within)]
+
+    def searched(pool: list[Element]) -> list[Element]:
+        # The keyboard's "Next" and the navigation bar's "Home" must never stand in for the app's.
+        if selector.element_id is None and len(screen.app_nodes) < len(screen.nodes):
+            pool = _inside(pool, [window.root for window in screen.windows if window.kind == "app"])
+        return pool if scopes is None else _inside(pool, scopes)
+
     tests = _tests(screen, selector)
-    found = _passing(pool, tests, whole_row=selector.label is not None)
+    found = _passing(searched(_candidates(screen, selector)), tests, whole_row=selector.label is not None)
     if not found and isinstance(selector.label, str) and ", " in selector.label:
         joined = selector.label
-        rows = [element for element in pool if element.touchable]
+        rows = searched(screen.touchables)
         found = _passing(rows, [lambda row: closeness(screen, row.label, joined), *tests[1:]], whole_row=True)
+    return found
+
+
+def _candidates(screen: Screen, selector: Selector) -> list[Element]:
+    """All that could pass the first of `_tests`."""
+    words = selector.label or selector.text or selector.content_desc
+    if isinstance(words, str):
+        return screen.by_words.like(words)
+    if words is None and selector.contains is None and isinstance(selector.element_id, str):
+        return screen.by_id.like(selector.element_id)
+    return screen.nodes
+
+
+def _inside(pool: list[Element], groups: list[Element]) -> list[Element]:
+    """`pool` is in document order."""
+    found: list[Element] = []
+    reached = 0
+    for start, end in sorted({(group.index, group.end) for group in groups}):
+        if start >= reached:
+            found += pool[bisect_left(pool, start, key=by_index) : bisect_left(pool, end, key=by_index)]
+            reached = end
     return found
 
 
@@ -180,21 +227,27 @@ def _scope(element: Element) -> Element:
     scope = element.target
     if scope.end - scope.index > 1:
         return scope
-    label = scope
+    label, nodes, touchables = scope, scope.screen.nodes, scope.screen.touchables
     for group in label.ancestors:
         # A label like this one in another branch starts the next row, whose buttons are not this one's.
-        others = [e for e in group.descendants if not scope.holds(e)]
-        if group.is_backdrop or (scope is not label and any(_is_peer(e, label) for e in others)):
+        others = chain(range(group.index + 1, scope.index), range(scope.end, group.end))
+        if group.is_backdrop or (scope is not label and any(_is_peer(nodes[other], label) for other in others)):
             break
-        scope = group
-        if any(other.touchable for other in others):
+        inner, scope = scope, group
+        if _has_any(touchables, group.index + 1, inner.index) or _has_any(touchables, inner.end, group.end):
             break
     return scope
 
 
+def _has_any(elements: list[Element], start: int, end: int) -> bool:
+    return bisect_left(elements, start, key=by_index) < bisect_left(elements, end, key=by_index)
+
+
 def _is_peer(one: Element, label: Element) -> bool:
-    traits = [(e.class_name, e.element_id, e.bounds.left, len(e.ancestors)) for e in (one, label)]
-    return bool(one.own_label) and traits[0] == traits[1]
+    if one.bounds.left != label.bounds.left or not one.own_label:
+        return False
+    traits = [(e.class_name, e.element_id, len(e.ancestors)) for e in (one, label)]
+    return traits[0] == traits[1]
 
 
 def _nearest(found: list[Element], screen: Screen, near: Selector) -> list[Element]:
@@ -210,8 +263,9 @@ def _nearest(found: list[Element], screen: Screen, near: Selector) -> list[Eleme
         return next((up for up, e in enumerate(lineage) if e.holds(element)), len(lineage)), across + 10 * down
 
     found = [element for element in found if element is not anchor]
-    closest = min(map(distance, found), default=None)
-    return [element for element in found if distance(element) == closest]
+    distances = list(map(distance, found))
+    closest = min(distances, default=None)
+    return [element for element, its in zip(found, distances, strict=True) if its == closest]
 
 
 def _rank(match: Match, purpose: Purpose) -> tuple[int, ...]:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import zlib
 from functools import cached_property
+from itertools import count
 from string import ascii_lowercase
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import msgspec
 
@@ -15,13 +16,18 @@ from pytest_vrski.screen import hit, marks, matching
 from pytest_vrski.screen.diff import diff_screens
 from pytest_vrski.screen.element import Element
 from pytest_vrski.screen.fingerprint import Fingerprint, digest, take_fingerprint
+from pytest_vrski.screen.geometry import Point
 from pytest_vrski.screen.hit import is_usable
+from pytest_vrski.screen.indexes import Grid, WordIndex
 from pytest_vrski.screen.render import LONGEST_LABEL, render
 from pytest_vrski.screen.selector import Criteria, Selector, Target
 from pytest_vrski.screen.suggest import suggest
 from pytest_vrski.screen.tree import read_display, read_elements
 from pytest_vrski.screen.windows import Window, read_windows
 from pytest_vrski.screen.xml import read_hierarchy, to_bytes
+
+if TYPE_CHECKING:
+    from pytest_vrski.screen.dialogs import Dialog
 
 _FEWEST_USEFUL_ELEMENTS = 4
 _PAGE_SHARE = 0.5
@@ -43,6 +49,8 @@ class Screen:
         self.display = read_display(root, size)
         #: A view larger than this is a page, not a row.
         self.page_area = self.display.area * _PAGE_SHARE
+        #: The answers of `hit.aim` so far, by index.
+        self.aims: dict[int, Point | None] = {}
         #: Every view of every window, in document order.
         self.nodes = read_elements(self, root, self.display)
         if not self.nodes or not (self.elements or any(map(_can_draw, self.app_nodes))):
@@ -66,7 +74,10 @@ class Screen:
     @cached_property
     def app_nodes(self) -> list[Element]:
         """The views outside the system bars and the keyboard."""
-        roots = sorted((w.root for w in self.windows if w.kind == "app"), key=lambda root: root.index)
+        roots = [window.root for window in self.windows if window.kind == "app"]
+        if len(roots) == len(self.windows):
+            return self.nodes
+        roots.sort(key=lambda root: root.index)
         return [element for root in roots for element in self.nodes[root.index : root.end]]
 
     @cached_property
@@ -87,28 +98,65 @@ class Screen:
         ]
 
     @cached_property
+    def usable(self) -> list[Element]:
+        return [element for element in self.elements if is_usable(element)]
+
+    @cached_property
     def controls(self) -> list[Element]:
         return [element for element in self.nodes if element.touchable and element.shown]
 
     @cached_property
-    def open_drawers(self) -> list[tuple[Element, Element]]:
-        return hit.find_open_drawers(self.nodes)
+    def touchables(self) -> list[Element]:
+        """The controls, on the screen or off it."""
+        return [element for element in self.nodes if element.touchable]
+
+    @cached_property
+    def checks(self) -> list[Element]:
+        """The views with a checked state of their own."""
+        return [element for element in self.nodes if element.has_own_check]
+
+    @cached_property
+    def controls_by_place(self) -> Grid:
+        return Grid(self.controls, self.display)
+
+    @cached_property
+    def by_words(self) -> WordIndex:
+        named = [e for e in self.nodes if e.text or e.content_desc or e.class_role == "field"]
+        said = [(e, text) for e in named for text in (e.text, e.content_desc) if text]
+        return WordIndex(said + [(e, e.hint) for e in named if e.class_role == "field"])
+
+    @cached_property
+    def by_id(self) -> WordIndex:
+        return WordIndex((e, name) for e in self.nodes if e.element_id for name in (e.element_id, e.short_id))
+
+    @cached_property
+    def blocked(self) -> list[tuple[Element, Element]]:
+        """Each window or page that no touch reaches, with the dialog or open drawer that is over it."""
+        return hit.find_blocked(self)
+
+    @cached_property
+    def dialog(self) -> Dialog | None:
+        from pytest_vrski.screen.dialogs import find_dialog
+
+        return find_dialog(self)
 
     @cached_property
     def package(self) -> str:
         """The app in front: the owner of the largest app window, or of a dialog that blocks it."""
+        if len(self.windows) == 1:
+            return self.nodes[0].package
         apps = [window for window in self.windows if window.kind == "app"] or self.windows
         main = max(apps, key=lambda window: window.region.area)
         return next(window for window in apps if window is main or window.blocks(main)).root.package
 
-    @property
+    @cached_property
     def keyboard(self) -> Window | None:
         return next((w for w in self.windows if w.kind == "keyboard" and w.region.area), None)
 
-    @property
+    @cached_property
     def focused_field(self) -> Element | None:
         """Where typing goes. Web views and lists claim the focus too, and each window has its own."""
-        fields = [element for element in self.app_nodes if element.editable and element.focused]
+        fields = [element for element in self.app_nodes if element.class_role == "field" and element.focused]
         return min(fields, key=lambda field: self.windows.index(field.window), default=None)
 
     @property
@@ -147,8 +195,8 @@ class Screen:
     @cached_property
     def ref_numbers(self) -> dict[int, int]:
         # The refs that the compact view prints come first, to keep them short.
-        ordered = sorted(self.elements, key=lambda element: not is_usable(element))
-        return {element.index: number for number, element in enumerate(ordered, 1)}
+        ordered = dict.fromkeys([element.index for element in (*self.usable, *self.elements)])
+        return dict(zip(ordered, count(1), strict=False))
 
     def find_all(self, label: Target | None = None, **criteria: Unpack[Criteria]) -> list[Element]:
         """Every match. A label gives its row, which has that label as its text."""

@@ -1,13 +1,14 @@
 """The sturdiest selector that means one element and no other."""
 
 from collections.abc import Collection, Iterator
+from itertools import islice
 from typing import Any
 
 from pytest_vrski.errors import AmbiguousTarget, ElementNotFound
 from pytest_vrski.redaction import has_mask
 from pytest_vrski.screen.element import Element
 from pytest_vrski.screen.hit import aim
-from pytest_vrski.screen.matching import Purpose, find_all, find_one
+from pytest_vrski.screen.matching import Purpose, countable, find_all, singles_out
 from pytest_vrski.screen.selector import Selector
 from pytest_vrski.screen.volatile import is_steady, steady_pieces
 
@@ -30,7 +31,7 @@ def suggestions(element: Element, purpose: Purpose = "touch", known: Collection[
     target = element.target
     for criteria in _wishes(target, known):
         try:
-            if find_one(target.screen, Selector.of(criteria), purpose).target is target:
+            if singles_out(Selector.of(criteria), target, purpose):
                 yield criteria
         except (ElementNotFound, AmbiguousTarget):
             continue
@@ -64,14 +65,13 @@ def _wishes(target: Element, known: Collection[str]) -> Iterator[dict[str, Any]]
     yield from (name for name in fleeting[:1] if len(name["label"]) <= 2)
     yield from (piece | more for piece in pieces for more in ({}, *by_id, role))
     general = [*lasting[:1], *by_id, *pieces[:1], role]
-    for anchor in _neighbours(target, known):
+    for anchor in dict.fromkeys(_neighbours(target, known)):
         yield from (general[0] | {relation: anchor} for relation in ("within", "near"))
     yield from (general[0] | {"within": {"element_id": name}} for name in _groups(target))
     yield from fleeting
     yield from (name | more for name in fleeting[:1] for more in (*by_id, role))
     for criteria in (*general[:-1], *fleeting[:1], role):
-        found = find_all(target.screen, Selector.of(criteria))
-        found = [element for element in found if aim(element)] or found
+        found = countable(find_all(target.screen, Selector.of(criteria)))
         yield from (criteria | {"nth": nth} for nth, element in enumerate(found) if element.target is target)
 
 
@@ -93,9 +93,9 @@ def _neighbours(target: Element, known: Collection[str]) -> list[str]:
     """Labels from the smallest group around the target that has any that will last."""
     for group in target.ancestors[:3]:
         others = (e for e in group.descendants if e.shown and not target.holds(e) and not e.editable)
-        labels = [text for e in others if lasts(text := e.text or e.content_desc, known)]
-        if labels:
-            return [] if group.is_backdrop else labels[:_NEIGHBOURS_TRIED]
+        texts = (e.text or e.content_desc for e in others)
+        if labels := list(islice((text for text in texts if lasts(text, known)), _NEIGHBOURS_TRIED)):
+            return [] if group.is_backdrop else labels
     return []
 
 

@@ -41,18 +41,20 @@ def read_elements(screen: Screen, root: etree._Element, display: Bounds) -> list
     visibility = next((name for name in (b"visible-to-user", b"displayed") if nodes and nodes[0].get(name)), b"")
     hides = visibility and visibility + b'="false"' in screen.xml
     elements: list[Element] = []
-    # For each parent, what its children inherit: it, the clip, being in a web page, and the receiver.
-    inherited: dict[object, tuple[Element | None, Bounds, bool, Element | None]]
-    inherited = {root: (None, display, False, None)}
+    # What a view takes from its parent: the clip, being in a web page, and the receiver. `left_here` counts the
+    # parent's children that are still to come.
+    parent: Element | None = None
+    receiver: Element | None = None
+    clip, in_webview, left_here = display, False, len(root)
+    above: list[tuple[Element | None, Bounds, bool, Element | None, int]] = []
     for index, (node, bounds) in enumerate(zip(nodes, _read_bounds(nodes), strict=True)):
-        parent, clip, in_webview, receiver = inherited[node.getparent()]
         get: Any = node.get  # Takes bytes for names too, which saves encoding them.
         left, top, right, bottom = bounds
         shown: Bounds | None = bounds
-        if not (clip[0] <= left < right <= clip[2] and clip[1] <= top < bottom <= clip[3]):
-            shown = bounds.overlap(clip) if left < right and top < bottom else None
-        if hides and get(visibility) == "false":
+        if not (left < right and top < bottom) or (hides and get(visibility) == "false"):
             shown = None
+        elif left < clip[0] or top < clip[1] or right > clip[2] or bottom > clip[3]:
+            shown = bounds.overlap(clip)
         class_name = get(b"class") or node.tag
         role = role_of_class(class_name)
         touchable = role in ("field", "slider")
@@ -69,16 +71,18 @@ def read_elements(screen: Screen, root: etree._Element, display: Bounds) -> list
             receiver, index + 1,
         )  # fmt: skip
         if touchable:
-            element.receiver = receiver = element
+            element.receiver = element
         elements.append(element)
-        if len(node):
+        left_here -= 1
+        if children := len(node):
+            above.append((parent, clip, in_webview, receiver, left_here))
+            parent, receiver, left_here = element, element.receiver, children
             # Inside a page, fixed and floating parts lie outside the boxes that scroll.
-            if (scrollable or role == "webview") and not in_webview and shown:
-                clip = shown
-            inherited[node] = (element, clip, in_webview or role == "webview", receiver)
-    for element in reversed(elements):
-        if element.parent is not None and element.parent.end < element.end:
-            element.parent.end = element.end
+            if not in_webview and (scrollable or role == "webview"):
+                clip, in_webview = shown or clip, role == "webview"
+        while not left_here and parent is not None:
+            parent.end = index + 1
+            parent, clip, in_webview, receiver, left_here = above.pop()
     return elements
 
 

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from pytest_vrski.device import actions
-from pytest_vrski.screen import Element, Screen
+from pytest_vrski.screen import Bounds, Element, Screen
 from pytest_vrski.screen.labels import is_tick
 
 _COUNTING = re.compile(r"\d[\d.,:]*|[.…]+")
@@ -34,6 +34,8 @@ class Motion:
 
     def observe(self, previous: Screen, current: Screen) -> None:
         """Two dumps with no action between them."""
+        if previous is current:
+            return
         for slot, was, now in _reworded(previous, current) or []:
             self._changes[slot] += 1
             # One change is a page arriving, and two may be "Loading" and then the page.
@@ -52,7 +54,7 @@ class Motion:
         self._steady |= {slot for slot, _, _ in self._meaningful(before, after) or []}
 
     def same(self, one: Screen, other: Screen) -> bool:
-        return self._meaningful(one, other) == []
+        return one is other or self._meaningful(one, other) == []
 
     def differs_in_digits_only(self, one: Screen, other: Screen) -> bool:
         reworded = _reworded(one, other)
@@ -186,16 +188,18 @@ def _only_digits_differ(was: str, now: str) -> bool:
 
 def _slid_sideways(before: Screen, now: Screen) -> bool:
     """Some of the old page's words are still there, at the same height but further left or right."""
-    was = {(words, e.bounds[1], e.bounds[3]): e.bounds for e, words in _labelled(before)}
-    kept = [(was.get((words, e.bounds[1], e.bounds[3])), e.bounds) for e, words in _labelled(now)]
+    # Numbers are left out, since they come and go on their own.
+    shared = {*before.fingerprint.words}.intersection(now.fingerprint.words) - {"\n"}
+    shared = {words for words in shared if not words[0].isdigit()}
+    was = dict(_heights(before, shared))
+    kept = [(was.get(height), bounds) for height, bounds in _heights(now, shared)]
     stayed = {old for old, new in kept if old == new}
     return any(old is not None and old not in stayed for old, _ in kept)
 
 
-def _labelled(screen: Screen) -> Iterator[tuple[Element, str]]:
-    """Numbers are left out, since they come and go on their own."""
+def _heights(screen: Screen, wanted: set[str]) -> list[tuple[tuple[str, int, int], Bounds]]:
     pairs = zip(screen.elements, screen.fingerprint.words, strict=True)
-    return ((element, words) for element, words in pairs if words != "\n" and not words[0].isdigit())
+    return [((words, e.bounds[1], e.bounds[3]), e.bounds) for e, words in pairs if words in wanted]
 
 
 def _only_keyboard_left(target: Element, before: Screen, now: Screen) -> bool:
