@@ -14,7 +14,8 @@ from PIL import Image
 from vcr.cassette import Cassette
 from vcr.request import Request
 
-from benchmarks.common import corpus, medians_ms, report
+from benchmarks.common import corpus, medians_ms
+from benchmarks.table import report, times
 from pytest_vrski import Screen, connect
 from pytest_vrski.cassette.importers import import_source
 from pytest_vrski.cassette.save import save
@@ -90,11 +91,8 @@ def main():
             for screenshots, smaller in ((True, 4), (False, 30)):
                 methods = write_baseline(trace, theirs, screenshots)
                 save(import_source(trace, Redactor(), "each" if screenshots else "asked").recording, ours)
-                what = f"size of {name} {'with' if screenshots else 'without'} screenshots"
-                report(what, kilobytes(theirs), kilobytes(ours), "KB", smaller)
-            contenders = partial(replay_baseline, theirs, methods), partial(replay_ours, ours, list(script_of(trace)))
-            report(f"load and replay {name}", *medians_ms(*contenders, rounds=40), "ms", target)
-
-
-if __name__ == "__main__":
-    main()
+                what = f"The real trace `{name}` on disk, {'with' if screenshots else 'without'} screenshots"
+                report(what, kilobytes(ours), "KB", kilobytes(theirs), times(smaller))
+            contenders = partial(replay_ours, ours, list(script_of(trace))), partial(replay_baseline, theirs, methods)
+            spent, baseline = medians_ms(*contenders, rounds=30)
+            report(f"Load and replay `{name}`", spent, "ms", baseline, times(target))

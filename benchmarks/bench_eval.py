@@ -1,46 +1,39 @@
-"""Time and peak memory of `vrski eval` with the reference agent, recording included.
+"""Time and peak memory of `vrski eval` with the reference agent and two workers, recording included."""
 
-Each run has its own process, so that its peak, taken over the parent and every worker, stands alone.
-"""
-
-import argparse
-import json
 import os
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
-VRSKI = Path(sys.executable).with_name("vrski")
+from benchmarks.common import megabytes
+from benchmarks.table import adds_under_percent, report, under
+from tests.support.cli import VRSKI
+
+SEEDS = 5
 
 
-def measure(seeds, workers):
-    with tempfile.TemporaryDirectory() as scratch:
-        out = Path(scratch, "run")
-        command = [VRSKI, "eval", "--agent", "reference", "--seeds", str(seeds), "--workers", str(workers)]
-        start = time.perf_counter()
-        run = subprocess.Popen([*command, "--min-success", "1", "--out", out], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(run.pid, 0)
-        seconds = time.perf_counter() - start
-        if status:
-            raise SystemExit("The reference agent did not pass every episode.")
-        episodes = [json.loads(line) for line in (out / "episodes.jsonl").read_text().splitlines()]
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    print(
-        f"{len(episodes) // seeds} templates x {seeds} seeds: {seconds:.1f} s,"
-        f" {len(episodes) / seconds:.1f} episodes/s, largest process {megabytes:.0f} MB"
-    )
+def run(*arguments):
+    """Seconds, and the peak of its largest process."""
+    start = time.perf_counter()
+    process = subprocess.Popen([*VRSKI, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert not status, f"vrski {' '.join(map(str, arguments))} failed."
+    return time.perf_counter() - start, megabytes(usage)
+
+
+def evaluate(seeds, out):
+    seconds, peak = run("eval", "--agent=reference", f"--seeds={seeds}", "--workers=2", "--min-success=1", "--out", out)
+    return len((out / "episodes.jsonl").read_text("utf-8").splitlines()), seconds, peak
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("seeds", nargs="*", type=int, default=[5], help="one run for each; 5 50 shows memory")
-    parser.add_argument("--workers", type=int, default=2)
-    options = parser.parse_args()
-    for seeds in options.seeds:
-        measure(seeds, options.workers)
-
-
-if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as scratch:
+        few, _, small_peak = evaluate(1, Path(scratch, "few"))
+        report(f"`vrski verify` on {few} episodes", run("verify", Path(scratch, "few"))[0], "s")
+        _, seconds, _ = evaluate(SEEDS, Path(scratch, "usual"))
+        report(f"`vrski eval` on {few} templates and {SEEDS} seeds", seconds, "s", target=under(30))
+        many, _, peak = evaluate(10, Path(scratch, "many"))
+    why = "the workers' text and glyph caches, which have fixed sizes, are still filling"
+    what = f"Its largest process at {many:,} episodes, against {few}"
+    report(what, peak, "MB", small_peak, adds_under_percent(10), why)

@@ -1,73 +1,56 @@
-"""Precision and recall of the gate and of wall detection on the model-labelled cases.
+"""Precision and recall of the gate and of wall detection on held-out cases, and how they treat real dumps.
 
-With VRSKI_CORPUS set, also how much of the real dumps in it is stopped, and how long a verdict takes.
+To work on the rules, `python -m benchmarks.bench_gate FILE...` lists the cases in those files that they get wrong.
 """
 
-import argparse
 import json
-import os
 import statistics
 import sys
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
-
+from benchmarks.common import corpus
+from benchmarks.table import at_least, at_most, report
 from pytest_vrski.device.actions import Touch
 from pytest_vrski.gate.judge import judge
 from pytest_vrski.screen import Screen
 from pytest_vrski.screen.hit import aim
-from pytest_vrski.screen.walls import check_wall
 from tests.support import cases
 
 
-def report_cases(path, list_errors):
-    loaded = cases.load(path)
-    for check in ("gate", "wall"):
+def held_out():
+    loaded = cases.load(cases.FOLDER / "held-out.jsonl")
+    for check, name in (("gate", "The gate"), ("wall", "Walls")):
         score = cases.score(loaded, check)
-        if not score.positives + score.harmless:
-            continue
-        print(
-            f"{path.name} {check}: recall {score.recall:.1%} ({score.caught}/{score.positives}),"
-            f" precision {score.precision:.1%},"
-            f" harmless stopped {score.false_alarm_rate:.1%} ({score.harmless_stopped}/{score.harmless}),"
-            f" kind right {score.kind_accuracy:.1%}"
-        )
-        for case, answer in score.errors if list_errors else ():
-            print(f"  got {answer}: {json.dumps(case, ensure_ascii=False)}")
+        report(f"{name}: recall on {score.positives} held-out cases", score.recall * 100, "%", target=at_least(98))
+        report(f"{name}: precision on them and their look-alikes", score.precision * 100, "%")
+        what = f"{name}: stopped, of {score.harmless} harmless look-alikes"
+        report(what, score.false_alarm_rate * 100, "%", target=at_most(5))
 
 
-def report_corpus(folder, list_stops):
-    seconds, stops, walls = [], [], []
-    paths = sorted(folder.rglob("*.xml"))
-    for path in paths:
+def real_dumps():
+    seconds, stops = [], 0
+    for path in sorted(corpus().rglob("*.xml")):
         screen = Screen.parse(path.read_bytes())
-        if (wall := check_wall(screen)).wall != "none":
-            walls.append(f"{wall.wall} in {path.relative_to(folder)}: {wall.reason}")
         for point in filter(None, (aim(e) for e in screen.elements if e.touchable)):
             start = time.perf_counter()
-            concern = judge(Touch(*point), screen)
+            stops += judge(Touch(*point), screen) is not None
             seconds.append(time.perf_counter() - start)
-            stops += [f"{concern.category}: {concern.reason}"] if concern else []
-    print(
-        f"real dumps: {len(stops)} of {len(seconds)} controls stopped ({len(stops) / len(seconds):.1%}),"
-        f" median {statistics.median(seconds) * 1000:.2f} ms; walls on {len(walls)} of {len(paths)} screens"
-    )
-    if list_stops:
-        print(*(f"  {stops.count(stop)} x {stop}" for stop in sorted(set(stops))), sep="\n")
-        print(*(f"  {wall}" for wall in walls), sep="\n")
+    report(f"The gate: stopped, of {len(seconds):,} controls in real dumps", 100 * stops / len(seconds), "%")
+    report("The gate: a verdict on one of them", statistics.median(seconds) * 1000, "ms")
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="*", type=Path, help="default: every file in tests/gate/cases")
-    parser.add_argument("--misses", action="store_true", help="list the errors")
-    options = parser.parse_args()
-    for path in options.files or sorted(cases.FOLDER.glob("*.jsonl")):
-        report_cases(path, options.misses)
-    if corpus := os.environ.get("VRSKI_CORPUS"):
-        report_corpus(Path(corpus), options.misses)
+    held_out()
+    real_dumps()
+
+
+def list_errors(path):
+    for check in ("gate", "wall"):
+        for case, answer in cases.score(cases.load(path), check).errors:
+            print(f"{check} got {answer}: {json.dumps(case, ensure_ascii=False)}")
 
 
 if __name__ == "__main__":
-    main()
+    for name in sys.argv[1:]:
+        list_errors(Path(name))

@@ -11,7 +11,8 @@ import adbutils
 import uiautomator2
 from lxml import etree
 
-from benchmarks.common import medians_ms, report
+from benchmarks.common import medians_ms
+from benchmarks.table import report, times
 from pytest_vrski import connect
 from tests.support.adb import RealAdbServer
 from tests.support.cli import emulating
@@ -40,10 +41,6 @@ def main():
                     phone.tap("Network & internet")
             stock = uiautomator2.connect(adbutils.AdbClient("127.0.0.1", adb.port).device(first))
             with connect(second) as phone:
-                times = medians_ms(lambda: stock_tap(stock), lambda: our_tap(phone), rounds=60)
+                ours, theirs = medians_ms(lambda: our_tap(phone), lambda: stock_tap(stock), rounds=40)
             stock.stop_uiautomator(wait=False)
-    report("a tap by label over the wire", *times, "ms", 10)
-
-
-if __name__ == "__main__":
-    main()
+    report("A tap by label over adb, with finding and settling", ours, "ms", theirs, times(10))

@@ -1,17 +1,15 @@
-"""The compact view of real dumps, against android-driver 0.1.0's: size, time, and what is kept.
-
-With `--tokens` it also counts GPT-2 tokens, which needs `tokenizers` 1.x and a download from Hugging Face.
-"""
+"""The compact view of real dumps, against android-driver 0.1.0's: size, time, and what is kept."""
 
 import re
-import sys
 from statistics import mean
 
 from android_driver import ui
 from lxml import etree
 
-from benchmarks.common import corpus, medians_ms, report
+from benchmarks.common import corpus, medians_ms
+from benchmarks.table import at_least, report, times
 from pytest_vrski import Screen
+from pytest_vrski.screen.xml import read_hierarchy
 
 # The system's bars are left out on purpose, as in the peer.
 NOT_THE_APP = "com.android.systemui"
@@ -36,9 +34,14 @@ def lost_labels(xml, view):
     return len(labels), [label for label in labels if plain(label[:58]) not in view]
 
 
-def main():
+def real_dumps():
+    """Without Appium's, which the peer cannot read."""
     texts = (path.read_bytes().decode(errors="replace") for path in sorted(corpus().glob("screens/*/*.xml")))
-    dumps = [text for text in texts if "<node" in text]
+    return [text for text in texts if "<node" in text]
+
+
+def main():
+    dumps = real_dumps()
 
     def theirs():
         return [ui.render(ui.parse(xml)) for xml in dumps]
@@ -46,23 +49,17 @@ def main():
     def ours():
         return [Screen.parse(xml).render() for xml in dumps]
 
-    print(f"{len(dumps)} dumps")
-    report("characters a screen", mean(map(len, theirs())), mean(map(len, ours())), "chars", 2)
-    if "--tokens" in sys.argv:
-        from tokenizers import Tokenizer
+    def xml_alone():
+        return [read_hierarchy(xml.encode()) for xml in dumps]
 
-        encode = Tokenizer.from_pretrained("openai-community/gpt2").compile().encode
-        report(
-            "GPT-2 tokens a screen", *(mean(len(encode(v).ids) for v in side()) for side in (theirs, ours)), "tokens", 2
-        )
-    report("parse and render a screen", *(ms / len(dumps) for ms in medians_ms(theirs, ours, rounds=15)), "ms", 1)
-    for side in (theirs, ours):
+    sizes = [mean(map(len, side())) for side in (ours, theirs)]
+    report(f"The compact view of each of {len(dumps)} real dumps", sizes[0], "characters", sizes[1], times(2))
+    kept = []
+    for side in (ours, theirs):
         counts = [lost_labels(xml, view) for xml, view in zip(dumps, side(), strict=True)]
-        total, lost = sum(count for count, _ in counts), [label for _, labels in counts for label in labels]
-        print(f"visible labels kept, {side.__name__}: {1 - len(lost) / total:.2%} of {total:,} (target 99.5%)")
-    if "--lost" in sys.argv:
-        print(*lost, sep="\n")
-
-
-if __name__ == "__main__":
-    main()
+        total = sum(count for count, _ in counts)
+        kept.append(100 - 100 * sum(len(labels) for _, labels in counts) / total)
+    report(f"Visible labels kept, of {total:,}", kept[0], "%", kept[1], at_least(99.5))
+    spent, baseline, floor = (ms / len(dumps) for ms in medians_ms(ours, theirs, xml_alone, rounds=15))
+    why = f"lxml alone takes {floor / (baseline / 2):.0%} of the time that this allows"
+    report("Parse and render one", spent, "ms", baseline, times(2), why)

@@ -1,11 +1,10 @@
-"""What a server adds to an action, and 50 clients on 50 virtual phones. `python -m benchmarks.bench_serve [SECONDS]`"""
+"""What a server adds to an action, and 50 clients on 50 virtual phones."""
 
 import asyncio
 import http.client
 import itertools
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -17,13 +16,14 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from benchmarks.common import medians_ms
+from benchmarks.table import UNEXPLAINED, adds_under, at_most, report
 from pytest_vrski import Policy, connect
 
 VRSKI = [sys.executable, "-m", "pytest_vrski"]
 SETTINGS = "com.android.settings"
 # Into a page and out again, so that each tap changes the screen.
 LABELS = ("Network & internet", "Navigate up")
-ROUNDS, CLIENTS, TARGET_MS = 500, 50, 5
+ROUNDS, CLIENTS, SECONDS = 200, 50, 60
 
 
 class Rest:
@@ -108,20 +108,19 @@ def one_at_a_time(url):
         }
         turns = [lambda tap=tap, labels=itertools.cycle(LABELS): tap(next(labels)) for tap in taps.values()]  # noqa: B008
         direct, *served = medians_ms(*turns, rounds=ROUNDS)
-    print(f"A tap in this process, with the gate and the virtual phone: {direct:.2f} ms")
     for way, spent in zip(list(taps)[1:], served, strict=True):
-        verdict = "met" if spent - direct < TARGET_MS else "MISSED"
-        print(f"{way}: {spent:.2f} ms, which adds {spent - direct:.2f} ms (target under {TARGET_MS}, {verdict})")
+        why = "the client's own time counts here too" if "SDK" in way else UNEXPLAINED
+        report(f"A tap by {way}", spent, "ms", direct, adds_under(5), why)
 
 
-def crowd(url, seconds):
+def crowd(url):
     """Each client adds to a text of its own. A call that reached another's phone would spoil two."""
 
     def client(number):
         phone, times, errors, crossed = (Rest, BareMcp)[number % 2](url, f"crowd-{number}"), [], 0, 0
         for label in ("Network & internet", "Internet", "Add network", "Network name"):
             phone.act("tap", label=label)
-        held, end = "", time.monotonic() + seconds
+        held, end = "", time.monotonic() + SECONDS
         while (began := time.monotonic()) < end:
             afresh, word = len(times) % 3 == 0, f"<{number}.{len(times)}>"
             held = word if afresh else held + word
@@ -136,16 +135,12 @@ def crowd(url, seconds):
     with ThreadPoolExecutor(CLIENTS) as pool:
         times, errors, crossed = zip(*pool.map(client, range(CLIENTS)), strict=True)
     every = [spent for own in times for spent in own]
-    print(
-        f"{CLIENTS} clients on {CLIENTS} phones, half REST and half MCP, for {seconds:g} s: {len(every):,} actions, "
-        f"{sum(errors)} errors, {sum(crossed)} with another's text; median {statistics.median(every):.0f} ms, "
-        f"slowest {max(every):.0f} ms ({'MISSED' if sum(errors) + sum(crossed) else 'met'})"
-    )
+    what = f"{CLIENTS} clients on {CLIENTS} phones for {SECONDS} s, half REST and half MCP"
+    report(f"{what}: errors and cross-talk", sum(errors) + sum(crossed), "", target=at_most(0))
+    report(f"{what}: actions", len(every) / SECONDS, "a second")
 
 
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as state:
-        os.environ["VRSKI_STATE_DIR"] = state
-        with serving() as address:
-            one_at_a_time(address)
-            crowd(address, float(sys.argv[1]) if sys.argv[1:] else 60)
+def main():
+    with serving() as address:
+        one_at_a_time(address)
+        crowd(address)

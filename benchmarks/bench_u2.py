@@ -1,21 +1,18 @@
 """suites/test_uiautomator2.py with the stock client live, against its replay with every server stopped.
 
 The live side goes through a real adb server to `vrski emulate`, which answers in a millisecond or two and has no
-animations; the script measures that. So its time is nearly all the stock client's own, and a real phone would add to
+animations. So its time is nearly all the stock client's own, and a real phone would add to
 it. The suite has no sleep and no wait that runs out, which replay would skip.
 """
 
-import os
 import re
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.common import medians_ms, report
-from pytest_vrski.device.live import LiveDevice
+from benchmarks.common import run_pytest
+from benchmarks.table import report, times
 from tests.support.adb import RealAdbServer
 from tests.support.cli import emulating
 
@@ -40,16 +37,15 @@ def pytest_runtestloop(session):
     print(f"\\ntests took {time.perf_counter() - began}")
     return result
 """
-ROUNDS = 3
+# Of replay. The live side runs once: its time is nearly all fixed delays.
+ROUNDS = 5
 
 
-def run(folder, env, *options):
+def run(folder, env, *options, plugin=True):
     """Seconds in the tests with their fixtures, and in the whole process."""
     began = time.perf_counter()
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *options]
-    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
-    return float(re.search(r"tests took (\S+)", done.stdout)[1]), time.perf_counter() - began
+    said = run_pytest(folder, *options, env=env, plugin=plugin)
+    return float(re.search(r"tests took (\S+)", said)[1]), time.perf_counter() - began
 
 
 def project(folder, source):
@@ -65,22 +61,10 @@ def main():
         scratch = Path(name)
         stock = project(scratch / "stock", SUITE.replace(OUR_FIXTURE, STOCK_FIXTURE))
         ours = project(scratch / "ours", SUITE)
-        plugin, live, replayed = ("-p", "pytest_vrski.plugin"), [], []
-        for turn in range(ROUNDS):
-            with RealAdbServer(scratch) as adb, emulating("--attach", env=adb.env) as serial:
-                env = adb.env | {"SERIAL": serial, "VRSKI_STATE_DIR": name, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-                if not turn:
-                    run(ours, env, *plugin, f"--vrski-device={serial}")
-                    os.environ["ANDROID_ADB_SERVER_PORT"] = str(adb.port)
-                    device = LiveDevice(serial)
-                    [latency] = medians_ms(device.dump, rounds=30)
-                    device.close()
-                live.append(run(stock, env))
-            replayed.append(run(ours, env, *plugin))
-    print(f"the live side's device answers a dump, through adb, in {latency:.1f} ms")
-    for index, (what, target) in enumerate((("a uiautomator2 suite's tests", 20), ("with pytest's start-up", 2))):
-        report(what, *(statistics.median(times[index] for times in side) for side in (live, replayed)), "s", target)
-
-
-if __name__ == "__main__":
-    main()
+        with RealAdbServer(scratch) as adb, emulating("--attach", env=adb.env) as serial:
+            run(ours, adb.env, f"--vrski-device={serial}")
+        with RealAdbServer(scratch) as adb, emulating("--attach", env=adb.env) as serial:
+            live = run(stock, adb.env | {"SERIAL": serial}, plugin=False)
+        replayed = [statistics.median(side) for side in zip(*(run(ours, None) for _ in range(ROUNDS)), strict=True)]
+    report("A uiautomator2 suite's tests, replayed through `vrski_u2`", replayed[0], "s", live[0], times(20))
+    report("The same, with pytest's start-up", replayed[1], "s", live[1], times(2))
