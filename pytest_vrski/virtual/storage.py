@@ -56,8 +56,9 @@ class Table:
     def where(self, /, **values: Any) -> list[Record]:
         return [row for row in self.rows if all(row.get(column) == value for column, value in values.items())]
 
-    def delete(self, row: Record) -> None:
-        self.rows = [kept for kept in self.rows if kept is not row]
+    def delete(self, *rows: Record) -> None:
+        gone = set(map(id, rows))
+        self.rows = [kept for kept in self.rows if id(kept) not in gone]
 
 
 #: Finds a table by its URI, as `ui.table` does.
@@ -70,8 +71,8 @@ class TableView(NamedTuple):
     table: str
     #: Only rows with these values show, and an insert is given them.
     fixed: Mapping[str, object] = {}
-    #: The row with any columns that are joined to it, or None to leave it out.
-    joined: Callable[[Tables, Record], Record | None] = lambda _, row: row
+    #: Each of the rows with any columns that are joined to it, or None to leave it out.
+    joined: Callable[[Tables, list[Record]], Iterable[Record | None]] = lambda _, rows: rows
 
 
 def text_in(row: Mapping[str, Any], column: str) -> str:

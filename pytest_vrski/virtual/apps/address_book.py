@@ -140,21 +140,19 @@ def save(tables: Tables, person: Person) -> None:
 
 
 def delete(tables: Tables, person: Person) -> None:
-    for row in _rows_of(tables(DATA), person):
-        tables(DATA).delete(row)
-    for row in tables(RAW_CONTACTS).where(_id=person.id):
-        tables(RAW_CONTACTS).delete(row)
+    tables(DATA).delete(*_rows_of(tables(DATA), person))
+    tables(RAW_CONTACTS).delete(*tables(RAW_CONTACTS).where(_id=person.id))
 
 
 def _rows_of(data: kit.Table, person: Person) -> list[Record]:
     return [row for row in data if kit.number_in(row, "raw_contact_id") == person.id]
 
 
-def _with_name(tables: Tables, row: Record) -> Record | None:
-    person = person_with(tables, kit.number_in(row, "raw_contact_id", row["_id"]))
-    if person is None:
-        return None
-    return row | {"contact_id": person.id, "display_name": person.name, "starred": int(person.starred)}
+def _with_name(tables: Tables, rows: list[Record]) -> Iterator[Record | None]:
+    by_id = {person.id: person for person in people(tables)}
+    for row in rows:
+        person = by_id.get(kit.number_in(row, "raw_contact_id", row["_id"]))
+        yield person and row | {"contact_id": person.id, "display_name": person.name, "starred": int(person.starred)}
 
 
 TABLES = {

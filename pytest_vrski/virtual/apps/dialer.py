@@ -81,9 +81,10 @@ def _first_calls(seed: Seed) -> list[Record]:
     return calls[::-1]
 
 
-def _with_name(tables: kit.Tables, call: Record) -> Record:
-    owner = book.Directory(tables).owner(kit.text_in(call, "number"))
-    return call | {"name": owner and owner.name}
+def _with_name(tables: kit.Tables, calls: list[Record]) -> list[Record]:
+    directory = book.Directory(tables)
+    owners = (directory.owner(kit.text_in(call, "number")) for call in calls)
+    return [call | {"name": owner and owner.name} for call, owner in zip(calls, owners, strict=True)]
 
 
 DialerUi = Ui[Data]

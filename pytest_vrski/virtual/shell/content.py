@@ -43,7 +43,7 @@ def _content(system: System, verb: str, pairs: list[tuple[str, str]]) -> Reply:
         return printed(heading, f"java.lang.IllegalStateException: Could not find provider: {authority}")
     table = system.packages.table(view.table)
     stored = table.where(**view.fixed, **{"_id": int(row_id)} if row_id else {})
-    shown = [(row, seen) for row in stored if (seen := view.joined(system.packages.table, row))]
+    shown = [(row, seen) for row, seen in zip(stored, view.joined(system.packages.table, stored), strict=True) if seen]
     try:
         values = dict(_binding(value) for option, value in pairs if option == "--bind")
         rows = _filtered([seen for _, seen in shown], options.get("--where", ""))
@@ -56,11 +56,12 @@ def _content(system: System, verb: str, pairs: list[tuple[str, str]]) -> Reply:
         blank = {column: _blank(value) for row in table.rows[:1] for column, value in row.items() if column != "_id"}
         table.insert(**blank | values | dict(view.fixed))
     selected = set(map(id, rows))
-    for row in (row for row, seen in shown if id(seen) in selected):
-        if verb == "update":
+    chosen = [row for row, seen in shown if id(seen) in selected]
+    if verb == "update":
+        for row in chosen:
             row.update(values)
-        elif verb == "delete":
-            table.delete(row)
+    elif verb == "delete":
+        table.delete(*chosen)
     return Reply()
 
 
