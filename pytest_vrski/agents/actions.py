@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from pytest_vrski.agents.chat import BadReply
 from pytest_vrski.agents.sight import View
 from pytest_vrski.session.verbs import VERBS, Argument, Verb
 
@@ -39,14 +40,21 @@ _OWN = {
 }
 # What models that were trained on other agents' formats say.
 _SYNONYMS = {"click": "tap", "double_click": "double_tap", "long_click": "long_press", "key": "press"}
+_POINTS = (("coordinate", "x", "y"), ("coordinate", "x1", "y1"), ("coordinate2", "x2", "y2"))
 _REF = re.compile(r"([a-z]{1,2})\d+")
 _THINKING = re.compile(r"\A.*</think>|<think>.*", re.DOTALL)
 _TYPES = {"text": "string", "number": "number", "boolean": "boolean"}
 _MOST_BRACES = 200
 
 
-class BadReply(Exception):
-    """Its text is for the model."""
+class _Number(float):
+    """As text it is what the model wrote: an amount of 12.50 is not to be typed as 12.5."""
+
+    def __init__(self, spelling: str) -> None:
+        self._spelling = spelling
+
+    def __str__(self) -> str:
+        return self._spelling
 
 
 class Action(NamedTuple):
@@ -86,14 +94,15 @@ def read_action(reply: str, see: str, view: View) -> Action:
     given = {name: value for name, value in object_with("action", reply).items() if value is not None}
     name = re.sub("[ -]", "_", str(given.get("action")).strip().lower())
     name = _SYNONYMS.get(name, name)
-    if name == "swipe" and given.keys() >= {"x1", "y1", "x2", "y2"}:
-        ends = {"source": [given["x1"], given["y1"]], "to": [given["x2"], given["y2"]]}
-        name, given = "drag", given | ends | {"hold": False}
+    for field, x, y in _POINTS:
+        if x in given and y in given:
+            given[field] = [given[x], given[y]]
+    if name == "swipe" and given.keys() >= {"coordinate", "coordinate2"}:
+        name, given = "drag", given | {"source": given["coordinate"], "to": given["coordinate2"], "hold": False}
     if name not in offered(see):
         raise BadReply(f"there is no action {name[:40]!r}")
-    point = [given["x"], given["y"]] if given.keys() >= {"x", "y"} else None
     label = given.get("label") or (given.get("text") if name != "type" else None)
-    if target := given.get("target") or given.get("ref") or label or point:
+    if target := given.get("target") or given.get("ref") or label or given.get("coordinate"):
         given.setdefault("into" if name == "type" else "target", target)
     if name == "done" and "answer" in given:
         given.setdefault("result", given["answer"])
@@ -148,7 +157,7 @@ def as_text(value: object) -> str:
 
 
 def _objects(text: str) -> Iterator[dict[str, Any]]:
-    decoder = json.JSONDecoder(strict=False)
+    decoder = json.JSONDecoder(strict=False, parse_float=_Number)
     for _, brace in zip(range(_MOST_BRACES), re.finditer(r"\{", text), strict=False):
         with suppress(ValueError, RecursionError):
             yield decoder.raw_decode(text, brace.start())[0]
@@ -162,8 +171,10 @@ def _checked(field: str, value: Any, argument: Argument, view: View) -> object:
         if argument.choices and text not in argument.choices:
             raise BadReply(f'"{field}" must be one of {", ".join(argument.choices)}')
         return text
-    if (argument.kind == "boolean" and isinstance(value, bool)) or (argument.kind == "number" and _is_number(value)):
+    if argument.kind == "boolean" and isinstance(value, bool):
         return value
+    if argument.kind == "number" and _is_number(value):
+        return +value
     raise BadReply(f'"{field}" must be a {_TYPES[argument.kind]}')
 
 

@@ -4,26 +4,34 @@ import base64
 import os
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from pytest_vrski.agents.actions import schema_of
 from pytest_vrski.agents.chat import Draft, Prompt
 from pytest_vrski.agents.costs import Usage
 from pytest_vrski.agents.endpoints import Endpoint
 from pytest_vrski.agents.options import Options
 
 _CACHED = {"cache_control": {"type": "ephemeral"}}
+_SPARE_CHUNKS = 1000
+
+#: Stop reasons of both formats. OpenRouter and vLLM give the last two when their own work breaks off.
+TOO_LONG = ("max_tokens", "model_context_window_exceeded", "length")
+FILTERED = ("refusal", "content_filter")
+BROKEN = ("", "error", "abort")
+
+#: OpenAI's own wants `max_completion_tokens` and an object at a schema's root. Ollama ignores that name.
+Dialect = Literal["own", "compatible"]
 
 
 class Backend(NamedTuple):
     #: From the SDK's module and the settings that both take to a client.
     connect: Callable[[Any, dict[str, Any]], Any]
     #: Fills the draft, so that what a cut stream has used is not lost.
-    stream: Callable[[Any, Options, Prompt, Draft], None]
-    #: The stop reason that means `max_tokens`.
-    too_long: str
+    stream: Callable[[Any, Options, Dialect, Prompt, Draft], None]
 
 
-def _stream_anthropic(client: Any, options: Options, prompt: Prompt, draft: Draft) -> None:
+def _stream_anthropic(client: Any, options: Options, dialect: Dialect, prompt: Prompt, draft: Draft) -> None:
     messages: list[dict[str, Any]] = [{"role": m.role, "content": [_text(m.text)]} for m in prompt.messages]
     last = messages[-1]["content"]
     last[0] |= _CACHED
@@ -51,7 +59,7 @@ def _stream_anthropic(client: Any, options: Options, prompt: Prompt, draft: Draf
                 draft.stop = event.delta.stop_reason or ""
 
 
-def _stream_openai(client: Any, options: Options, prompt: Prompt, draft: Draft) -> None:
+def _stream_openai(client: Any, options: Options, dialect: Dialect, prompt: Prompt, draft: Draft) -> None:
     messages: list[dict[str, Any]] = [{"role": m.role, "content": m.text} for m in prompt.messages]
     last = messages[-1]
     if prompt.picture:
@@ -60,13 +68,16 @@ def _stream_openai(client: Any, options: Options, prompt: Prompt, draft: Draft) 
     else:
         # The templates of some models that read only text take nothing but a string.
         last["content"] += f"\n\n{prompt.now}"
-    extras: dict[str, Any] = {} if options.temperature is None else {"temperature": options.temperature}
+    extras: dict[str, Any] = {"max_completion_tokens" if dialect == "own" else "max_tokens": options.max_tokens}
+    if options.temperature is not None:
+        extras["temperature"] = options.temperature
     if options.constrain:
-        extras["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": prompt.schema}}
+        wrapped = dialect == "own" and "anyOf" in prompt.schema
+        schema = schema_of({"reply": prompt.schema}, ["reply"]) if wrapped else prompt.schema
+        extras["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
     with client.chat.completions.create(
         model=options.model,
         messages=[{"role": "system", "content": prompt.system}, *messages],
-        max_completion_tokens=options.max_tokens,
         stream=True,
         stream_options={"include_usage": True},
         **extras,
@@ -77,6 +88,10 @@ def _stream_openai(client: Any, options: Options, prompt: Prompt, draft: Draft) 
                 draft.stop = choice.finish_reason or draft.stop
             if chunk.usage:
                 draft.usage = _openai_usage(chunk.usage)
+            # A chunk is about a token. Some servers ignore the limit, and a small model can go on for ever.
+            if len(draft.pieces) > 2 * options.max_tokens + _SPARE_CHUNKS:
+                draft.stop = "length"
+                return
 
 
 def _openai_usage(usage: Any) -> Usage:
@@ -108,6 +123,6 @@ def _base64(picture: bytes) -> str:
 
 
 BACKENDS = {
-    "anthropic": Backend(lambda sdk, settings: sdk.Anthropic(**settings), _stream_anthropic, "max_tokens"),
-    "openai": Backend(lambda sdk, settings: sdk.OpenAI(**settings, admin_api_key=""), _stream_openai, "length"),
+    "anthropic": Backend(lambda sdk, settings: sdk.Anthropic(**settings), _stream_anthropic),
+    "openai": Backend(lambda sdk, settings: sdk.OpenAI(**settings, admin_api_key=""), _stream_openai),
 }

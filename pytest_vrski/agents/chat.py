@@ -13,7 +13,7 @@ class ModelError(VrskiError):
 
 
 class ModelUnavailable(ModelError):
-    """No prompt would have fared better: a rate limit, an outage, a bad key or an unknown model."""
+    """No prompt would have fared better: a rate limit, an outage, a bad key or setting, or an unknown model."""
 
     code = "model_unavailable"
 
@@ -35,10 +35,20 @@ class Prompt(NamedTuple):
     schema: dict[str, Any]
 
 
+class BadReply(Exception):
+    """Its text is for the model."""
+
+
 class Completion(NamedTuple):
     text: str
-    #: Whether it ran into `max_tokens`.
-    truncated: bool = False
+    #: Why the model did not get to its end, if it did not.
+    unfinished: str = ""
+
+    def whole(self) -> str:
+        """An action in an unfinished reply may be one that the model was only weighing."""
+        if self.unfinished:
+            raise BadReply(self.unfinished)
+        return self.text
 
 
 class Draft:

@@ -35,7 +35,7 @@ def at_price(usage: Usage, price: str) -> float:
     fresh, output, *cache = map(float, price.split("/"))
     read, write = [*cache, fresh, fresh][:2]
     counts = (usage.output_tokens, usage.cache_read_tokens, usage.cache_write_tokens)
-    uncached = usage.input_tokens - sum(counts[1:])
+    uncached = max(usage.input_tokens - sum(counts[1:]), 0)
     return (uncached * fresh + sum(n * rate for n, rate in zip(counts, (output, read, write), strict=True))) / 1e6
 
 

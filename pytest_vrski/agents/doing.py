@@ -54,8 +54,11 @@ def carry_out(action: Action, phone: Any, view: View, owner: Owner | None) -> Do
         except errors.LostDeviceError:
             raise
         except _MISTAKES as error:
-            if isinstance(error, errors.ActionBlocked) and error.reason in ("paused", "denied"):
-                raise Ended("needs_human" if error.reason == "paused" else "declined", str(error)) from None
+            # This machine's own trouble, such as a full disk under the audit log, is nothing for a model to solve.
+            if isinstance(error, errors.BadInput) and isinstance(error.__context__, OSError):
+                raise
+            if isinstance(error, errors.ActionBlocked) and error.reason in ("paused", "wall", "denied"):
+                raise Ended("declined" if error.reason == "denied" else "needs_human", str(error)) from None
             said = "That ref is not on this screen." if isinstance(error, RefElementNotFound) else str(error)
             return Done(f"Failed: {one_line(view.space.converted(said))[:_LONGEST_ERROR]}", failed=True)
 

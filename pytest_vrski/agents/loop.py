@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from typing import Any, Literal
 
+from pytest_vrski import hooks
 from pytest_vrski.agents import planner, prompts
-from pytest_vrski.agents.actions import Action, BadReply, read_action, schema_of_actions
+from pytest_vrski.agents.actions import Action, read_action, schema_of_actions
 from pytest_vrski.agents.changes import HINT_AFTER, STOP_AFTER, Progress, change_between
-from pytest_vrski.agents.chat import Prompt
+from pytest_vrski.agents.chat import BadReply, Prompt
 from pytest_vrski.agents.doing import Done, carry_out, in_words
 from pytest_vrski.agents.history import History
 from pytest_vrski.agents.model import Model
 from pytest_vrski.agents.options import Options
+from pytest_vrski.agents.passwords import passwords_in
 from pytest_vrski.agents.reports import Ended, Owner, Report, Step
 from pytest_vrski.agents.sight import look
 from pytest_vrski.redaction import Redactor
@@ -35,9 +37,13 @@ class Loop:
         self._tried: list[str] = []
         self._sub_goals: list[str] = []
         self._number = self._reached = self._bad_replies = self._failed_checks = 0
+        self._view = look(phone, options)
         # The session's own takes its place with the first screen, and learns each secret as it is typed.
-        self._redactor = Redactor()
-        self._look()
+        self._redactor = self._view.screen.redactor if self._view.screen else hooks.new_redactor()
+        # Guesses, so they are kept from people only: the model and the answer may need them.
+        self._untyped = Redactor()
+        for password in passwords_in(goal):
+            self._untyped.add(password)
 
     def run(self) -> Report:
         try:
@@ -52,8 +58,8 @@ class Loop:
             answer = message if end.ending == "done" and message else None
             status = _STATUSES.get(end.ending, "needs_human")
             # A step may have spoken of a password before it was typed, and so before it was known for one.
-            steps = tuple(Step(step.number, step.action, *map(self._redactor, step[2:])) for step in self._steps)
-            return Report(status, answer, usage.tokens, usage.cost, end.ending, message, usage, steps)
+            steps = tuple(step.masked(self._redactor) for step in self._steps)
+            return Report(status, answer, usage.tokens, usage.cost, end.ending, self._untyped(message), usage, steps)
 
     def _step(self) -> None:
         wall = self._wall()
@@ -65,7 +71,7 @@ class Loop:
             raise Ended("stuck", f"It was stuck: {STOP_AFTER} steps led nowhere new.")
 
     def _look(self, closely: bool = False) -> None:
-        self._view = look(self._phone, self._options, closely)
+        self._view = look(self._phone, self._options, self._view, closely)
         if self._view.screen:
             self._redactor = self._view.screen.redactor
 
@@ -94,9 +100,8 @@ class Loop:
             Prompt(self._system, self._history.messages(), now, view.picture, schema_of_actions(see, view))
         )
         try:
-            action = read_action(reply.text, see, view)
-        except BadReply as error:
-            fault = f"it ran past {self._options.max_tokens} tokens" if reply.truncated else str(error)
+            action = read_action(reply.whole(), see, view)
+        except BadReply as fault:
             self._history.add(reply.text[:300], prompts.BAD_REPLY.format(fault))
             self._narrate("bad_reply", "no action", "", f"The reply was not used: {fault}.")
             self._bad_replies += 1
@@ -108,6 +113,8 @@ class Loop:
 
     def _act(self, action: Action) -> None:
         before, message = self._view, action.arguments.get("message") or action.reason
+        if action.arguments.get("secret"):
+            self._untyped.add(action.arguments["text"])
         if action.name in ("fail", "hand_over"):
             raise Ended("infeasible" if action.name == "fail" else "needs_human", message)
         if action.name == "done":
@@ -159,8 +166,8 @@ class Loop:
             raise Ended("unverified", f"{_MOST_FAILED_CHECKS} checks found this not done: {sub_goal} ({why})")
 
     def _narrate(self, action: str, what: str, reason: str, outcome: str) -> None:
-        self._steps.append(Step(self._number, action, *map(self._shown, (what, reason, outcome))))
+        self._steps.append(Step(self._number, action, what, reason, outcome).masked(self._shown))
         self._tell(self._steps[-1])
 
     def _shown(self, text: str) -> str:
-        return one_line(self._redactor(text))
+        return one_line(self._untyped(self._redactor(text)))

@@ -1,28 +1,33 @@
 """Asking a model: retries, errors that say whose fault it was, and the bill."""
 
+import re
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
-from pytest_vrski.agents.backends import BACKENDS, client_settings
+from pytest_vrski import hooks
+from pytest_vrski.agents.backends import BACKENDS, BROKEN, FILTERED, TOO_LONG, Dialect, client_settings
 from pytest_vrski.agents.chat import Completion, Draft, ModelError, ModelUnavailable, Prompt
 from pytest_vrski.agents.costs import Usage, at_list_price, at_price
 from pytest_vrski.agents.endpoints import NO_KEY, Endpoint
 from pytest_vrski.agents.options import Options
 from pytest_vrski.errors import VrskiError, missing_extra
-from pytest_vrski.redaction import Redactor
 from pytest_vrski.screen.labels import one_line
 
 _ABOUT_THE_PROMPT = (400, 413, 422)
 _ADVICE = {
     **dict.fromkeys(
-        _ABOUT_THE_PROMPT, "If it reads no pictures, set see=tree; if the prompt is too long, lower history"
+        _ABOUT_THE_PROMPT, "If it reads no pictures, set see=tree; if its context is full, lower max_tokens or history"
     ),
     **dict.fromkeys((401, 402, 403), "Check the key and its account"),
     404: "Check the model's name and the endpoint's address",
 }
+# Anthropic says these with a 400.
+_ABOUT_THE_ACCOUNT = re.compile("credit balance|usage limit|spend(ing)? limit|billing|quota", re.IGNORECASE)
 _LONGEST_COMPLAINT = 400
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 8
 
 
 def load_sdk(endpoint: Endpoint) -> Any:
@@ -41,11 +46,14 @@ class Model:
         self.usage = Usage()
         self._options, self._endpoint, self._on_usage, self._on_outage = options, endpoint, on_usage, on_outage
         self._backend, self._sdk = BACKENDS[options.provider], load_sdk(endpoint)
+        # Learnt from the replies and not from the host, which Azure, a gateway or a replay would not give away.
+        self._dialect: Dialect = "compatible" if options.provider == "openai" else "own"
+        self._has_answered = False
         http = self._sdk.DefaultHttpxClient(event_hooks={"request": [self._sending], "response": [self._answered]})
         self._client = self._backend.connect(
             self._sdk, client_settings(self._sdk, endpoint, options) | {"http_client": http}
         )
-        self._redactor = Redactor()
+        self._redactor = hooks.new_redactor()
         if (key := self._client.api_key or self._client.auth_token) != NO_KEY:
             self._redactor.add(key)
 
@@ -56,15 +64,20 @@ class Model:
         """The SDK retries what fails before the reply begins. A reply that breaks off is asked for again here,
         and no part of it is used.
         """
-        for _ in range(self._options.retries + 1):
+        for tries in range(self._options.retries + 1):
+            if tries:
+                time.sleep(min(_FIRST_PAUSE * 2 ** (tries - 1), _LONGEST_PAUSE))
             draft, fault = Draft(), "the stream ended early"
             try:
-                self._backend.stream(self._client, self._options, prompt, draft)
-                text = "".join(draft.pieces).encode(errors="replace").decode()
-                if draft.stop:
-                    return Completion(text, draft.stop == self._backend.too_long)
+                self._backend.stream(self._client, self._options, self._dialect, prompt, draft)
+                if draft.stop not in BROKEN:
+                    self._has_answered = True
+                    return self._completed(draft)
             # The SDKs do not check what they are sent, so a malformed event shows as one of Python's own errors.
             except (self._sdk.APIError, ValueError, TypeError, AttributeError) as error:
+                if self._dialect != "own" and getattr(error, "status_code", 0) == 400:
+                    self._dialect = "own"
+                    return self.ask(prompt)
                 self._raise_if_final(error, begun=bool(draft.pieces or draft.usage))
                 fault = self._said(error)
             finally:
@@ -74,6 +87,13 @@ class Model:
             f"{self._name} gave no whole reply in {self._options.retries + 1} tries: {fault}. "
             "Check that the address is the API's, or try again later."
         )
+
+    def _completed(self, draft: Draft) -> Completion:
+        unfinished = {
+            **dict.fromkeys(TOO_LONG, f"it ran past {self._options.max_tokens} tokens"),
+            **dict.fromkeys(FILTERED, "the provider's filter stopped it"),
+        }
+        return Completion("".join(draft.pieces).encode(errors="replace").decode(), unfinished.get(draft.stop, ""))
 
     @property
     def _name(self) -> str:
@@ -94,9 +114,11 @@ class Model:
                 raise ours from None
         status = getattr(error, "status_code", 0)
         if status >= 300:
-            kind = ModelError if status in _ABOUT_THE_PROMPT else ModelUnavailable
-            advice = _ADVICE.get(status, "Try again later")
-            raise kind(f"{self._name} answered {status}: {self._said(error)}. {advice}.") from None
+            said = self._said(error)
+            cause = 402 if status == 400 and _ABOUT_THE_ACCOUNT.search(said) else status
+            # The first prompt holds nothing of the model's making. Some answer an unknown model with a 400 too.
+            kind = ModelError if cause in _ABOUT_THE_PROMPT and self._has_answered else ModelUnavailable
+            raise kind(f"{self._name} answered {status}: {said}. {_ADVICE.get(cause, 'Try again later')}.") from None
         if isinstance(error, self._sdk.APIConnectionError) and not begun:
             reason = self._said(error.__cause__ or error)
             raise ModelUnavailable(f"{self._name} does not answer: {reason}. Check its address and server.") from None
@@ -105,6 +127,9 @@ class Model:
         body = getattr(error, "body", None)
         body = body.get("error", body) if isinstance(body, dict) else body
         said = body.get("message") if isinstance(body, dict) else body
+        # OpenRouter's own message is only that its provider gave an error.
+        if isinstance(body, dict) and isinstance(more := body.get("metadata"), dict) and more.get("raw"):
+            said = f"{said}: {more['raw']}"
         return one_line(self._redactor(str(said or error) or type(error).__name__))[:_LONGEST_COMPLAINT].rstrip(".")
 
     def _count(self, draft: Draft) -> None:

@@ -1,5 +1,6 @@
 """What an agent tells its caller, and what it asks of the phone's owner."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
@@ -23,21 +24,19 @@ class Step(NamedTuple):
     reason: str
     outcome: str
 
+    def masked(self, redactor: Callable[[str], str]) -> "Step":
+        return Step(self.number, self.action, *map(redactor, self[2:]))
+
 
 @dataclass(frozen=True)
 class Report(Result):
     """`status` is the model's claim or, where the loop had to stop it, "needs_human"."""
 
-    #: None where the price is not known.
-    cost: float | None = None  # type: ignore[assignment]
     ending: Ending = "done"
     #: The answer, or why there is none.
     message: str = ""
     usage: Usage = field(default_factory=Usage)
     steps: tuple[Step, ...] = field(default=(), repr=False)
-
-    def __post_init__(self) -> None:
-        pass
 
     @property
     def gave_up(self) -> bool:

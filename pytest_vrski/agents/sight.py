@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pytest_vrski.agents.changes import Likeness
 from pytest_vrski.agents.options import Options
+from pytest_vrski.cassette.pictures import blacked_out
+from pytest_vrski.cassette.scrub import clean_dump, secret_boxes
 from pytest_vrski.errors import CassetteMismatch, DeviceError, LostDeviceError, ScreenUnreadable
-from pytest_vrski.screen import Screen
+from pytest_vrski.screen import Bounds, Screen
 from pytest_vrski.screen.marks import is_black
 
 if TYPE_CHECKING:
@@ -52,9 +54,11 @@ class View:
     picture: bytes | None
     likeness: Likeness | None
     shows_tree: bool
+    #: The last tree that could be read, which is all there is to tell where a picture shows a secret.
+    last_read: Screen | None = None
 
 
-def look(phone: Any, options: Options, closely: bool = False) -> View:
+def look(phone: Any, options: Options, before: View | None = None, closely: bool = False) -> View:
     """`closely` says that the tree has just failed the model, though it may look sound."""
     screen: Screen | None = None
     with suppress(ScreenUnreadable):
@@ -62,7 +66,8 @@ def look(phone: Any, options: Options, closely: bool = False) -> View:
     poor = screen is None or screen.low_signal or screen.has_webview
     wanted = options.see == "screenshot" or (options.see == "auto" and (poor or closely))
     shot = (screen and screen.screenshot) or _screenshot(phone) if wanted else None
-    image = _opened(shot) if shot else None
+    last_read = screen or (before.last_read if before else None)
+    image = _opened(blacked_out(shot, _secrets_on(last_read) if last_read else [])) if shot else None
     display = (screen.display.right, screen.display.bottom) if screen else image.size if image else (GRID, GRID)
     shrink = min(1, options.image_size / max(display))
     shown = (max(1, round(display[0] * shrink)), max(1, round(display[1] * shrink)))
@@ -80,7 +85,13 @@ def look(phone: Any, options: Options, closely: bool = False) -> View:
     if options.points == "pixels":
         lines.append("The screen is {}x{} pixels.".format(*shown))
     picture, likeness = (_jpeg(image, shown), Likeness.of(image)) if image else (None, None)
-    return View(screen, space, "\n".join(filter(None, lines)), picture, likeness, shows_tree)
+    return View(screen, space, "\n".join(filter(None, lines)), picture, likeness, shows_tree, last_read)
+
+
+def _secrets_on(screen: Screen) -> list[Bounds]:
+    width, height = screen.display.right, screen.display.bottom
+    upright = (height, width) if screen.rotation % 2 else (width, height)
+    return secret_boxes(screen.xml, clean_dump(screen.xml, screen.redactor), upright)
 
 
 def _screenshot(phone: Any) -> bytes | None:

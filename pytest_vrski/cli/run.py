@@ -1,6 +1,7 @@
 """`vrski run`: the built-in agent, with the phone's owner at the terminal."""
 
 import sys
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -35,11 +36,12 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Have a model do a task on the phone. Spending, sending and deleting wait for your yes."""
+    from pytest_vrski import hooks
     from pytest_vrski.agents import Agent, Usage, notifying
     from pytest_vrski.agents.model import load_sdk
+    from pytest_vrski.agents.passwords import passwords_in
     from pytest_vrski.api import connect
     from pytest_vrski.gate.policy import Policy
-    from pytest_vrski.redaction import Redactor
     from pytest_vrski.screen.labels import one_line
 
     if (task is None) == (voice is None):
@@ -47,6 +49,8 @@ def run(
     if not agent:
         raise BadInput("Name a model with --agent anthropic:MODEL or --agent openai:MODEL, or set VRSKI_AGENT.")
     command = None if notify is None else notifying.read_command(notify)
+    if record:
+        _check_writable(record)
     owner, used, steps = _Terminal(), list[Usage](), list["Step"]()
     chosen = {"see": see, "plan": plan or None, "max_steps": max_steps}
 
@@ -58,37 +62,70 @@ def run(
     player = Agent(agent, owner=owner, on_step=narrate, on_usage=used.append, **options)
     load_sdk(player.endpoint)
     goal = _heard(voice, voice_model, voice_language) if voice else task or ""
-    redactor = Redactor()
-    try:
-        with connect(device, record=record, policy=Policy()) as phone:
-            owner.phone, redactor = phone, phone.driver.reader.redactor
+    redactor, phone, report = hooks.new_redactor(), None, None
+    with ExitStack() as stack:
+        try:
+            owner.phone = phone = connect(device, record=record, policy=Policy(), task=goal)
+            stack.callback(phone.close, passed=False)
+            redactor = phone.driver.reader.redactor
             if home:
                 phone.home()
             report = player(goal, phone)
-        steps[:] = report.steps
-        if record:
-            tell(f"Recorded to {record}.")
-        status, ending, message = str(report.status), str(report.ending), report.message
-        if ending == "declined" and not _at_terminal():
-            message += ". Approving needs a terminal."
-    except (BadInput, CassetteMissing, CassetteCorrupt):
-        raise
-    except VrskiError as error:
-        status, ending, message = "error", error.code, redactor(str(error))
-    except (KeyboardInterrupt, typer.Abort):
-        status, ending, message = "needs_human", "interrupted", "It was interrupted."
-    usage = sum(used, Usage())
+            status, ending, message = str(report.status), str(report.ending), report.message
+            message += ". Approving needs a terminal." * (ending == "declined" and not _at_terminal())
+        except VrskiError as error:
+            if isinstance(error, BadInput | CassetteMissing | CassetteCorrupt) and not used:
+                raise
+            status, ending, message = "error", error.code, str(error)
+        except (KeyboardInterrupt, typer.Abort):
+            status, ending, message = "needs_human", "interrupted", "It was interrupted."
+        # The run may have ended before they were typed, and so before they were known.
+        for password in passwords_in(goal):
+            redactor.add(password)
+        kept = not (record and phone) or _keep(phone, record, whole=report is not None, begun=bool(steps))
+    usage, message = sum(used, Usage()), redactor(message)
     summary = _HEADINGS.get(ending if status != "error" else status, "Stopped")
     summary += f": {one_line(message)}" if message else "."
     if as_json:
-        told = {"steps": [step._asdict() for step in steps], "tokens": usage.tokens, **asdict(usage)}
-        print_json({"status": status, "ending": ending, "message": message, **told})
+        told = [step.masked(redactor)._asdict() for step in steps]
+        print_json(
+            dict(status=status, ending=ending, message=message, steps=told, tokens=usage.tokens, **asdict(usage))
+        )
     else:
         print(summary, flush=True)
     tell(_bill(len(used), usage))
     if command and (fault := notifying.notify(command, summary, status=status, message=message, task=redactor(goal))):
         tell(f"The notification failed: {fault}.")
-    raise typer.Exit(int(status != "done"))
+    raise typer.Exit(int(status != "done" or not kept))
+
+
+def _check_writable(record: Path) -> None:
+    """Before the model has been paid for."""
+    import tempfile
+
+    try:
+        nearest = next(folder for folder in (record.absolute(), *record.absolute().parents) if folder.exists())
+        if nearest != record.absolute() or nearest.is_dir():
+            with tempfile.TemporaryFile(dir=nearest, buffering=0) as probe:
+                probe.write(b"?")
+    except OSError as error:
+        raise BadInput(f"{record} cannot be written: {error.strerror}. Choose another place.") from None
+
+
+def _keep(phone: "Session", record: Path, whole: bool, begun: bool) -> bool:
+    """A run that broke off is worth looking into, but not worth an earlier recording."""
+    from pytest_vrski.cassette.load import is_cassette
+
+    if not whole and (not begun or is_cassette(record)):
+        tell(f"The run broke off, so {record} is as it was.")
+        return False
+    try:
+        phone.close()
+    except VrskiError as error:
+        tell(f"The run is not recorded. {error}")
+        return False
+    tell(f"Recorded to {record}{'' if whole else ', as far as it got'}.")
+    return True
 
 
 class _Terminal:
@@ -106,14 +143,16 @@ class _Terminal:
         waiting = next((one for one in ledger.pending() if one.pending_id == request.pending_id), None)
         if waiting is None:
             return True  # Answered elsewhere already. The gate knows how.
-        approved = _asked(f"\n{waiting.screen}\n\nApprove this ({waiting.category}): {one_line(waiting.what)}?")
+        approved = False
         try:
-            ledger.approve(request.pending_id, approved)
-        except BadInput:
-            return approved  # It expired meanwhile, so the gate will ask again.
-        if not approved:
-            # Used up here, or the next run would be refused without a question.
-            ledger.claim(waiting.binding, waiting.what, waiting.category, waiting.screen, 0)
+            approved = _asked(f"\n{waiting.screen}\n\nApprove this ({waiting.category}): {one_line(waiting.what)}?")
+        finally:
+            # Ctrl-C is a no. If the request has expired meanwhile, the gate will ask again.
+            with suppress(BadInput):
+                ledger.approve(request.pending_id, approved)
+                if not approved:
+                    # Used up here, or the next run would be refused without a question.
+                    ledger.claim(waiting.binding, waiting.what, waiting.category, waiting.screen, 0)
         return approved
 
     def take_over(self, wall: "Wall") -> bool:

@@ -51,15 +51,16 @@ class Result:
     status: Literal["done", "infeasible", "needs_human"] = "done"
     answer: object = None
     tokens: int = 0
-    cost: float = 0
+    #: In dollars. None is unknown.
+    cost: float | None = 0
 
     def __post_init__(self) -> None:
         if self.status not in ("done", "infeasible", "needs_human"):
             raise BadInput(f'There is no status {self.status!r}. Use "done", "infeasible" or "needs_human".')
-        if not (isinstance(self.tokens, int) and isinstance(self.cost, int | float) and 0 <= self.tokens < 2**53):
-            raise BadInput(f"tokens is a whole number and cost a number, not {self.tokens!r} and {self.cost!r}.")
-        if not 0 <= self.cost < math.inf:
-            raise BadInput(f"cost is {self.cost!r}. Give a number, 0 or more.")
+        if not (isinstance(self.tokens, int) and 0 <= self.tokens < 2**53):
+            raise BadInput(f"tokens is {self.tokens!r}. Give a whole number, 0 or more.")
+        if not (self.cost is None or (isinstance(self.cost, int | float) and 0 <= self.cost < math.inf)):
+            raise BadInput(f"cost is {self.cost!r}. Give a number, 0 or more, or None if it is unknown.")
 
 
 class App(NamedTuple):

@@ -8,7 +8,7 @@ from pytest_vrski.agents.costs import at_list_price
 from pytest_vrski.agents.endpoints import endpoint_for
 from tests.support.adb import free_port
 from tests.support.disk import everything_in
-from tests.support.model_server import Cut, Page, Refusal, TooLong, does, model_server
+from tests.support.model_server import Cut, Page, Refusal, Stopped, does, model_server
 
 BOTH = pytest.mark.parametrize("provider", ["anthropic", "openai"])
 KEY = "key-canary-0123456789"
@@ -20,7 +20,7 @@ TROUBLED = [
     "Let me think about {this} first.",
     '```json\n{"action": "tap", "target": "Network & internet"}\n```',
     *(Cut(HOME, how) for how in ("drop", "close", "error")),
-    TooLong('{"action": "tap", "tar'),
+    Stopped('{"action": "tap", "tar'),
     Cut(HOME, "garbage"),
     does("teleport"),
     does("tap", target="Airplane mode"),
@@ -62,7 +62,7 @@ def test_a_task_is_done_through_rate_limits_outages_cut_streams_and_malformed_re
         (Cut(HOME, "close"), ModelUnavailable, "no whole reply in 4 tries", 4),
         (Page("<h1>Welcome</h1>"), ModelUnavailable, "address is the API's", 4),
         (Refusal(401, f"Wrong key {KEY}"), ModelUnavailable, r"Wrong key \[secret\]. Check the key", 1),
-        (Refusal(400, "Too long"), ModelError, "lower history", 1),
+        (Refusal(422, "No such model"), ModelUnavailable, "422: No such model", 1),
     ],
     ids=["429", "500", "cut", "page", "401", "400"],
 )
@@ -73,6 +73,59 @@ def test_a_fault_that_lasts_is_an_error_that_says_whose_it_is(provider, tmp_path
         assert (caught.type, phone.owner.audit()) == (kind, [])
 
     assert len(live_and_replayed(tmp_path, provider, [fault], test)) == tries
+
+
+@BOTH
+@pytest.mark.parametrize(
+    ("said", "kind", "advice"),
+    [("Too long", ModelError, "lower max_tokens"), ("Your credit balance is too low", ModelUnavailable, "its account")],
+)
+def test_a_later_400_is_the_prompts_fault_unless_it_is_about_money(agent, provider, said, kind, advice):
+    with pytest.raises(ModelError, match=advice) as caught, connect("virtual") as phone:
+        agent("?", Refusal(400, said), provider=provider)("Anything.", phone)
+    assert caught.type is kind
+
+
+@pytest.mark.parametrize(
+    ("provider", "reason", "steps"),
+    [
+        *(("anthropic", reason, ["bad_reply"]) for reason in ("", "refusal", "model_context_window_exceeded")),
+        *(("openai", reason, ["bad_reply"]) for reason in ("", "content_filter")),
+        *(("openai", reason, []) for reason in ("error", "abort")),
+    ],
+)
+def test_an_action_in_a_reply_that_did_not_reach_its_end_is_not_done(agent, provider, reason, steps):
+    with connect("virtual") as phone:
+        report = agent(Stopped(HOME, reason), DONE, provider=provider)("Anything.", phone)
+        assert (report.status, [step.action for step in report.steps], phone.owner.audit()) == ("done", steps, [])
+
+
+def test_each_server_gets_the_limit_by_the_name_that_it_knows(agent, server):
+    newer = Refusal(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+    with connect("virtual") as phone:
+        agent(newer, DONE, constrain=True, retries=0)("Anything.", phone)
+    bodies = [request.body for request in server.requests]
+    assert [(body.get("max_tokens"), body.get("max_completion_tokens")) for body in bodies] == [
+        (4096, None),
+        (None, 4096),
+    ]
+    assert bodies[1]["response_format"]["json_schema"]["schema"]["type"] == "object"
+
+
+def test_a_server_that_ignores_the_limit_is_cut_off(agent, monkeypatch):
+    monkeypatch.setattr("pytest_vrski.agents.backends._SPARE_CHUNKS", 0)
+    with connect("virtual") as phone:
+        report = agent(does("home", reason="on and " * 40), DONE, max_tokens=10)("Anything.", phone)
+    assert [step.outcome for step in report.steps] == ["The reply was not used: it ran past 10 tokens."]
+
+
+def test_a_stream_that_keeps_breaking_is_given_time(agent, monkeypatch):
+    pauses = []
+    monkeypatch.setattr("pytest_vrski.agents.model._FIRST_PAUSE", 0.5)
+    monkeypatch.setattr("time.sleep", pauses.append)
+    with connect("virtual") as phone:
+        agent(*[Cut(HOME, "error")] * 3, DONE, provider="anthropic")("Anything.", phone)
+    assert pauses == [0.5, 1, 2]
 
 
 @BOTH

@@ -10,7 +10,7 @@ from pytest_vrski.agents.changes import Likeness
 from pytest_vrski.device import actions
 from tests.support.disk import everything_in
 from tests.support.model_server import does
-from tests.support.screens import SIZE, button, dump, node, page, sketch, window
+from tests.support.screens import SIZE, button, dump, field, node, page, sketch, text, window
 from tests.support.stage import on_stage
 
 DONE, BACK = does("done"), does("back")
@@ -53,6 +53,7 @@ class Owner:
         (ref_of("Menu"), actions.Touch(540, 250)),
         (does("click", text="Menu"), actions.Touch(540, 250)),
         (does("tap", x=1000, y=1000), actions.Touch(1079, 2399)),
+        ({"name": "mobile_use", "arguments": does("click", coordinate=[500, 500])}, actions.Touch(540, 1200)),
         (does("double click", target=[500, 500]), actions.Touch(540, 1200, count=2)),
         (does("long_press", target="Menu"), actions.Touch(540, 250, hold_ms=800)),
         (does("swipe", x1=500, y1=750, x2=500, y2=250), actions.Swipe(540, 1800, 540, 600, 600)),
@@ -275,6 +276,22 @@ def test_constrain_offers_the_refs_of_this_screen(agent, server):
     assert list(map(schema.is_valid, replies)) == [True, True, False, False]
 
 
+def test_a_number_is_typed_as_the_model_wrote_it(agent):
+    phone, stage = on_stage(page(field((0, 200, 900, 300), focused=True)))
+    agent('{"action": "type", "text": 12.50}', DONE)("Go.", phone)
+    assert stage.done == [actions.Type("12.50")]
+
+
+def test_a_secret_is_blacked_out_in_the_picture_also_once_the_tree_cannot_be_read(agent, server):
+    phone, _ = on_stage(page(text("Key: canary-91", (0, 1200, 1080, 1440))), dump(window()))
+    phone.driver.reader.redactor.add("canary-91")
+    agent(BACK, DONE, see="screenshot", image_size=200)("Go.", phone)
+    for request in server.requests:
+        grey = picture_in(request).convert("L")
+        assert (grey.getpixel((45, 110)) < 20, grey.getpixel((45, 50)) > 100) == (True, True)
+        assert "canary" not in request.text
+
+
 def test_a_password_is_in_no_report_or_cassette_and_still_replays(agent, tmp_path):
     replies = [
         does("launch", package="com.android.settings", reason="to enter canary-91"),
@@ -287,6 +304,7 @@ def test_a_password_is_in_no_report_or_cassette_and_still_replays(agent, tmp_pat
     ]
     for where in ({"device": "virtual", "record": tmp_path, "screenshots": "asked"}, {"replay": tmp_path}):
         with connect(**where) as phone:
-            report = agent(*replies)("The password is canary-91 for the network.", phone)
-        assert (report.answer, "canary" in str(report.steps)) == ("Typed [secret]", False)
+            narrated = []
+            report = agent(*replies, on_step=narrated.append)("The password is canary-91 for the network.", phone)
+        assert (report.answer, "canary" in str([report.steps, narrated])) == ("Typed [secret]", False)
     assert b"canary" not in everything_in(tmp_path)

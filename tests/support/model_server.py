@@ -23,8 +23,11 @@ class Cut(NamedTuple):
     how: str = "drop"
 
 
-class TooLong(NamedTuple):
+class Stopped(NamedTuple):
+    """A whole stream, which gives this stop reason. Without one, it is that of `max_tokens`."""
+
     reply: object
+    reason: str = ""
 
 
 class Page(NamedTuple):
@@ -114,13 +117,14 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(text.encode())
 
     def _stream(self, reply, model):
-        said = reply.reply if isinstance(reply, Cut | TooLong) else reply
+        said = reply.reply if isinstance(reply, Cut | Stopped) else reply
         text = said if isinstance(said, str) else json.dumps(said)
-        pieces, too_long = [text[at : at + 7] for at in range(0, len(text), 7)], isinstance(reply, TooLong)
+        pieces, stopped = [text[at : at + 7] for at in range(0, len(text), 7)], isinstance(reply, Stopped)
         if self.path == "/v1/messages":
-            begun, end, error = _anthropic(model, pieces, too_long)
+            begun, end, error = _anthropic(model, pieces, (reply.reason or "max_tokens") if stopped else "end_turn")
         else:
-            begun, end, error = _openai(model, pieces, too_long, self.server.usage)
+            reason = (reply.reason or "length") if stopped else "stop"
+            begun, end, error = _openai(model, pieces, reason, self.server.usage)
         how = reply.how if isinstance(reply, Cut) else ""
         rest = {"": end, "error": [error], "garbage": ["event: message_delta\ndata: {oops\n\n"]}.get(how, [])
         self._begin(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked"})
@@ -138,7 +142,7 @@ def _error(message):
     return {"type": "error", "error": {"type": "api_error", "message": message}}
 
 
-def _anthropic(model, pieces, too_long):
+def _anthropic(model, pieces, reason):
     def event(type, **fields):
         return f"event: {type}\ndata: {json.dumps({'type': type, **fields})}\n\n"
 
@@ -153,7 +157,7 @@ def _anthropic(model, pieces, too_long):
         event("content_block_start", index=1, content_block={"type": "text", "text": ""}),
         *(event("content_block_delta", index=1, delta={"type": "text_delta", "text": piece}) for piece in pieces),
     ]
-    stop = {"stop_reason": "max_tokens" if too_long else "end_turn", "stop_sequence": None}
+    stop = {"stop_reason": reason, "stop_sequence": None}
     end = [
         event("content_block_stop", index=1),
         event("message_delta", delta=stop, usage={"output_tokens": REPLY_TOKENS}),
@@ -162,7 +166,7 @@ def _anthropic(model, pieces, too_long):
     return begun, end, event("error", error={"type": "overloaded_error", "message": "Overloaded"})
 
 
-def _openai(model, pieces, too_long, more_usage):
+def _openai(model, pieces, reason, more_usage):
     def chunk(*choices, **fields):
         data = {"id": "chatcmpl-1", "object": "chat.completion.chunk", "created": 1, "model": model}
         return f"data: {json.dumps(data | {'choices': choices} | fields)}\n\n"
@@ -178,7 +182,7 @@ def _openai(model, pieces, too_long, more_usage):
         "prompt_tokens_details": {"cached_tokens": CACHED_TOKENS},
     }
     counted = [] if more_usage is False else [chunk(usage=usage | (more_usage or {}))]
-    end = [chunk(choice({}, "length" if too_long else "stop")), *counted, "data: [DONE]\n\n"]
+    end = [chunk(choice({}, reason)), *counted, "data: [DONE]\n\n"]
     return begun, end, f"data: {json.dumps({'error': {'message': 'Overloaded'}})}\n\n"
 
 

@@ -1,0 +1,46 @@
+"""The passwords that a task gives. One is known for sure only once it is typed, and a model may quote it before."""
+
+import re
+
+from pytest_vrski.screen.phrases import says
+
+_UNSPACED = "\u3000-\u9fff\uac00-\ud7af\uff00-\uffef"
+_WORD = re.compile(rf"""(?<!\w)(?:"[^"]+"|'[^']+'|“[^”]+”|`[^`]+`)(?!\w)|[{_UNSPACED}]+|[^\s{_UNSPACED}]+""")
+_NAMED = re.compile(r"\b(?:pass(?:word|code|phrase)|pwd|pw|(?-i:PIN|pin(?=[:= ]+(?:is )?\d)))\b[:=]?", re.IGNORECASE)
+_SIGNING_IN = re.compile(r"\b(?:(?:log|sign)[ -]?in|credentials|unlock)", re.IGNORECASE)
+_GIVING = {"with", "and", "use", "using", "enter", "type"}
+_SETTING = {"change", "set", "reset", "update"}
+_IS = {"is", ":", "=", "-", "ist", "lautet", "est", "es", "é", "—"}
+_LEADS_ON = {"a", "and", "as", "at", "for", "from", "in", "into", "my", "of", "on", "or", "that", "the", "to", "which"}
+_AROUND = "\"'“”`().,;:"
+_MIXED = re.compile(r"(?=.*\d)(?=.*[^\W\d])(?!.+@.+\.).{6,}")
+
+
+def passwords_in(task: str) -> set[str]:
+    """What stands where a sentence would put one; failing that, in a task that signs in, what looks like one."""
+    words = _WORD.findall(_NAMED.sub(lambda name: name[0] + " " * (name[0][-1] in ":="), task))
+    named = [at for at, word in enumerate(words) if _NAMED.match(word.lstrip("(")) or says("field.password", word)]
+    named += [at for at, word in enumerate(words) if word == "pin" and _NAMED.match(" ".join(words[at : at + 3]))]
+    found = {word.strip(_AROUND) for at in named for word in _beside(words, at)} - {""}
+    if not found and (named or _SIGNING_IN.search(task)):
+        return {bare for word in words if _MIXED.fullmatch(bare := word.strip(_AROUND))}
+    return found
+
+
+def _beside(words: list[str], at: int) -> list[str]:
+    """As in "X as the password", "with password X", and "the password for Lab is X"; not "the password manager"."""
+    before = [word.lower() for word in words[max(at - 6, 0) : at]]
+    found = [words[at - 3]] if at >= 3 and before[-2] == "as" else []
+    links = _IS | {"to"} if _SETTING.intersection(before) else _IS
+    for place in range(at, min(at + 8, len(words) - 1)):
+        word, following = words[place].lower(), words[place + 1]
+        if word[-1] in ".?!,;":
+            break
+        if following.lower() in _IS | _LEADS_ON:
+            continue
+        if word in links or word[-1] in ":=":
+            return [*found, following]
+        is_plain = following.strip(".,;?!").isalpha() and word.isascii()
+        if place == at and (not is_plain or _GIVING.intersection(before[-2:]) or words[at - 1].endswith(",")):
+            found.append(following)
+    return found
