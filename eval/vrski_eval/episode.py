@@ -10,32 +10,27 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from pytest_vrski.agents import ModelUnavailable, Report
-from pytest_vrski.api.devices import Phone
 from pytest_vrski.errors import VrskiError
-from pytest_vrski.redaction import SECRET
 from pytest_vrski.session import Result
 from vrski_eval import moves, usage
 from vrski_eval.agents.calibration import Script, rehearse
-from vrski_eval.records import MOVES_FILE, Ending, Episode, Outcome, Settings
+from vrski_eval.records import MOVES_FILE, Ending, Episode, Outcome, Played, Settings
 from vrski_eval.referee import Over, Referee, as_result
+from vrski_eval.sharing import without_keys
 from vrski_eval.task import InfraError, Template
+
+if TYPE_CHECKING:
+    from pytest_vrski.api.devices import Phone
 
 _LONGEST_TEXT = 2000
 # By name, so as to import none of them: Python's and requests', httpx's, and the model SDKs'.
 _CONNECTION_ERRORS = ("ConnectionError", "TransportError", "APIConnectionError")
-_KEY_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
-_SHORTEST_KEY = 8
 _LIBRARY = re.compile(r"[/\\](?:pytest_vrski|vrski_eval|site-packages|python3[.\d]+|Lib)[/\\]|^<")
-
-
-class Played(msgspec.Struct):
-    episode: Episode
-    #: What goes into the episode's folder, by relative path.
-    files: dict[str, bytes] = {}
 
 
 def unplayed(template: Template, seed: int, outcome: Outcome, ending: Ending, error: str) -> Episode:
@@ -45,9 +40,17 @@ def unplayed(template: Template, seed: int, outcome: Outcome, ending: Ending, er
 
 
 def play(
-    template: Template, seed: int, agent: Script, settings: Settings, phone: Phone | None, starting: Callable[[], None]
+    template: Template,
+    seed: int,
+    agent: Script,
+    settings: Settings,
+    phone: "Phone | None",
+    starting: Callable[[], None],
+    over: threading.Event | None = None,
 ) -> Played:
-    """`starting` is called as the agent takes over: a death before that is not the agent's."""
+    """`starting` is called as the agent takes over: a death before that is not the agent's.
+    Setting `over` ends its turn early.
+    """
     try:
         if phone is not None and phone.ledger.paused:
             raise InfraError("The device is paused. Run `vrski resume`.")
@@ -55,13 +58,15 @@ def play(
         referee = Referee(template, seed, settings.chaos, device, settings.screenshots, ledger)
     except Exception as error:
         return Played(unplayed(template, seed, "infra_error", "infra", _described(error)))
-    starting()
+    # If the runner has gone, the set-up is still to be taken back.
+    with suppress(OSError):
+        starting()
     random.seed(f"{template.name}:{seed}")
     began = time.perf_counter()
     with usage.counted() as used:
-        ending, result, problem = _turn(agent, referee, settings.deadline)
+        ending, result, problem = _turn(agent, referee, settings.deadline, over or threading.Event())
     seconds, end = time.perf_counter() - began, referee.elapsed()
-    answer = None if result.answer is None else referee.redactor(_without_keys(str(result.answer)))[:_LONGEST_TEXT]
+    answer = None if result.answer is None else referee.redactor(without_keys(str(result.answer)))[:_LONGEST_TEXT]
     try:
         held_up = ending == "timed_out" and used.met_an_outage
         problem += " The model was down for a part of that." * held_up
@@ -76,9 +81,7 @@ def play(
     finally:
         with suppress(VrskiError):
             referee.clean_up()
-    cost: float | None = result.cost
-    if cost == 0:
-        cost = used.cost
+    cost = used.cost if result.cost == 0 else result.cost
     episode = msgspec.structs.replace(
         unplayed(template, seed, verdict.outcome, ending, referee.redactor(problem)[:_LONGEST_TEXT]),
         **verdict._asdict(),
@@ -100,7 +103,7 @@ def reference_steps(referee: Referee, seed: int) -> int | None:
     return None
 
 
-def _turn(agent: Script, referee: Referee, deadline: float) -> tuple[Ending, Result, str]:
+def _turn(agent: Script, referee: Referee, deadline: float, over: threading.Event) -> tuple[Ending, Result, str]:
     ends: list[tuple[Ending, Result, str]] = []
 
     def take_turn() -> None:
@@ -108,18 +111,19 @@ def _turn(agent: Script, referee: Referee, deadline: float) -> tuple[Ending, Res
             result = as_result(agent(referee))
             answer = None if result.answer is None else _as_text(result.answer)
             if isinstance(result, Report) and result.gave_up:
-                ends.append(("gave_up", result, _without_keys(result.message)))
+                ends.append(("gave_up", result, without_keys(result.message)))
             else:
                 ends.append(("returned", replace(result, answer=answer), ""))
         except Over:
             ends.append(("out_of_steps", Result(), ""))
         except BaseException as error:
             ends.append(("infra" if _is_infra(error) else "crashed", Result(), _described(error)))
+        finally:
+            over.set()
 
     # A thread cannot be killed. One that hangs is shut out of the phone, and goes when its process is replaced.
-    thread = threading.Thread(target=take_turn, daemon=True)
-    thread.start()
-    thread.join(deadline)
+    threading.Thread(target=take_turn, daemon=True).start()
+    over.wait(deadline)
     ending, result, problem = ends[0] if ends else ("timed_out", Result(), f"No end within {deadline:g} s.")
     referee.stop()
     if referee.lost:
@@ -150,14 +154,7 @@ def _described(error: BaseException) -> str:
     """Runs are shared, so this names no folder of the machine."""
     frames = [one for one in traceback.extract_tb(error.__traceback__) if not _LIBRARY.search(one.filename)]
     place = f" ({Path(frames[-1].filename).name}:{frames[-1].lineno})" if frames else ""
-    text = _without_keys(_as_text(f"{type(error).__name__}: {error}"))
+    text = without_keys(_as_text(f"{type(error).__name__}: {error}"))
     for folder, short in ((Path.cwd(), "."), (Path.home(), "~")):
         text = text.replace(f"{folder}{os.sep}", f"{short}{os.sep}")
     return text + place
-
-
-def _without_keys(text: str) -> str:
-    for name, value in os.environ.items():
-        if len(value) >= _SHORTEST_KEY and _KEY_NAME.search(name):
-            text = text.replace(value, SECRET)
-    return text

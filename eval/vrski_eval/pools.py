@@ -8,10 +8,10 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any, Protocol
 
-from pytest_vrski.errors import BadInput, DeviceError
-from vrski_eval.episode import Played
-from vrski_eval.records import Key
-from vrski_eval.worker import Assignment, Worker
+from pytest_vrski.errors import DeviceError, missing_extra
+from vrski_eval.messages import Assignment
+from vrski_eval.records import Key, Played
+from vrski_eval.workers import Worker
 
 _CLUSTER_PATIENCE = 30
 
@@ -53,6 +53,8 @@ def local_pool(assignments: Sequence[Assignment]) -> Iterator[Pool]:
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         for worker in workers:
+            worker.dismiss()
+        for worker in workers:
             worker.close()
 
 
@@ -84,7 +86,8 @@ def _play_here(assignment: Assignment, key: Key) -> Played:
 
 def _close_here(assignment: Assignment) -> None:
     for entry in [entry for entry in _children if entry[0] == assignment]:
-        _children.pop(entry).close()
+        (worker := _children.pop(entry)).dismiss()
+        worker.close()
 
 
 @contextmanager
@@ -92,8 +95,8 @@ def cluster_pool(address: str, assignment: Assignment) -> Iterator[Pool]:
     """The scheduler gives a lost worker's episodes to another."""
     try:
         from distributed import Client
-    except ImportError:
-        raise BadInput('--cluster needs dask. Install it with: pip install "pytest-vrski[cluster]"') from None
+    except ImportError as error:
+        raise missing_extra("cluster", error) from None
     try:
         client = Client(address, timeout=_CLUSTER_PATIENCE)
     except (OSError, ValueError) as error:

@@ -8,9 +8,13 @@ from datetime import date, time
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
+
+import yaml
 
 from pytest_vrski.cassette.load import cassettes_below, load
-from pytest_vrski.cassette.model import Recording
+from pytest_vrski.cassette.model import Recording, StoredAction
+from pytest_vrski.cassette.routes import Leg, Route, RouteWalker
 from pytest_vrski.cassette.save import STEPS_FILE
 from pytest_vrski.device import Device, actions
 from pytest_vrski.errors import AmbiguousTarget, ElementNotFound, ScreenUnreadable, VrskiError
@@ -18,7 +22,7 @@ from pytest_vrski.gate.judge import judge
 from pytest_vrski.recipes import nodes, values
 from pytest_vrski.recipes.checks import Claim, claims
 from pytest_vrski.recipes.loading import read_checks
-from pytest_vrski.recipes.model import Check
+from pytest_vrski.recipes.model import Check, Place
 from pytest_vrski.recipes.nodes import Node
 from pytest_vrski.screen import Screen, ScreenReader
 from pytest_vrski.screen.labels import fold
@@ -26,7 +30,7 @@ from pytest_vrski.session.driver import Driver
 from pytest_vrski.settings import Timing
 from vrski_eval.agents.careful import Careful
 from vrski_eval.facade import Phone
-from vrski_eval.recorded_routes import Leg, Route, TaskWalker, follow
+from vrski_eval.recorded_routes import as_an_agent_does, follow
 from vrski_eval.task import APPS, BUDGETS, Allow, Task, Template
 from vrski_eval.world import World
 
@@ -39,6 +43,8 @@ _NEEDED = {
 _KEYS = (*_NEEDED, "answer", "vertical", "tier", "budget", "allow")
 _CATEGORIES = ("spend", "send", "destructive")
 _ANSWERS = {"number": "531", "boolean": "yes", "date": "2025-03-14", "time": "17:30"}
+_TIME = re.compile(r"(\d\d?)[:.](\d\d)(?::(\d\d))?(?: ?([ap])\.?m\.?)?")
+_CUT = re.compile(r" #\w+")
 #: The longest route of tiers 1 and 2, for a task that gives no tier.
 _LONGEST_ROUTES = (4, 10)
 
@@ -80,19 +86,20 @@ class _Success:
 
 def load_task(path: Path) -> Template:
     root = nodes.read(path)
+    _refuse_cut_text(path)
     found = root.fields("a task", _KEYS)
     for key, example in _NEEDED.items():
         if key not in found:
             raise root.place.error(f"the task has no {key}. Add it, as in `{key}: {example}`.")
-    name, goal = _words(found["name"], "name"), _words(found["goal"], "goal")
+    name, goal = "_".join(normalize("NFC", _words(found["name"], "name")).split()), _words(found["goal"], "goal")
     if not re.fullmatch(r"\w[\w-]*", name):
-        raise found["name"].place.error(f"the name {name!r} may have only letters, digits, _ and -.")
+        raise found["name"].place.error(f"the name {name!r} may have only letters, digits, spaces, _ and -.")
     answer = _answer(found["answer"]) if "answer" in found else None
     allow = [_allowance(node) for node in _listed(found["allow"])] if "allow" in found else []
     cassettes = _cassettes(found["cassettes"], path.parent)
 
-    def device() -> TaskWalker:
-        return TaskWalker(list(cassettes.values()), ScreenReader())
+    def device() -> RouteWalker:
+        return RouteWalker(list(cassettes.values()), ScreenReader())
 
     success = _Success(found["success"], device())
     route = _route(device(), success, allow)
@@ -118,12 +125,12 @@ def load_task(path: Path) -> Template:
             allow=allow,
         )
 
-    vertical = _words(found["vertical"], "vertical") if "vertical" in found else vertical
+    vertical = fold(_words(found["vertical"], "vertical")).rstrip(".") if "vertical" in found else vertical
     tags = ("question",) * (answer is not None)
     return Template(name, set_up, (app,), vertical, tier, budget, tags, device=device, digest=_digest(path, cassettes))
 
 
-def _route(walker: TaskWalker, success: _Success, allow: Sequence[Allow]) -> Route:
+def _route(walker: RouteWalker, success: _Success, allow: Sequence[Allow]) -> Route:
     refused: dict[actions.Action, str] = {}
 
     def approved(action: actions.Action, screen: Screen) -> bool:
@@ -136,9 +143,13 @@ def _route(walker: TaskWalker, success: _Success, allow: Sequence[Allow]) -> Rou
         refused[action] = concern.category
         return False
 
-    if route := walker.shortest_route(success.holds, approved):
+    def if_approved(recorded: StoredAction, screen: Screen) -> Leg | None:
+        leg = as_an_agent_does(recorded, screen)
+        return leg if leg and all(approved(action, screen) for action in leg) else None
+
+    if route := walker.shortest_route(success.holds, if_approved):
         return route
-    if route := walker.shortest_route(success.holds, lambda action, screen: True):
+    if route := walker.shortest_route(success.holds, as_an_agent_does):
         needed = next(refused[action] for leg in route.legs for action in leg if action in refused)
         raise success.place.error(
             f"every route to success needs an approval that the task does not give. Add `allow: [{needed}]`, "
@@ -153,7 +164,7 @@ def _route(walker: TaskWalker, success: _Success, allow: Sequence[Allow]) -> Rou
 def _script(legs: Sequence[Leg], answer: object) -> Callable[[Phone], object]:
     def play(phone: Phone) -> object:
         # Tapping again, or declining a popup, is not what was recorded, and would leave the graph.
-        follow(legs, phone._phone if isinstance(phone, Careful) else phone)
+        follow(legs, phone.bare if isinstance(phone, Careful) else phone)
         return answer
 
     return play
@@ -162,7 +173,7 @@ def _script(legs: Sequence[Leg], answer: object) -> Callable[[Phone], object]:
 def _cassettes(node: Node, home: Path) -> dict[Path, Recording]:
     loaded: dict[Path, Recording] = {}
     for item in _listed(node):
-        folder = home / _words(item, "a cassette's path")
+        folder = home / _words(item, "a cassette's path").replace("\\", "/")
         try:
             loaded |= {cassette: load(cassette) for cassette in cassettes_below(folder.resolve())}
         except (VrskiError, OSError, ValueError) as error:
@@ -197,9 +208,28 @@ def _answer(node: Node) -> object:
         _value(given, "the answer", kind)
         return Decimal(text)
     try:
-        return date.fromisoformat(text) if kind == "date" else time.fromisoformat(text.zfill(5))
+        return date.fromisoformat(text) if kind == "date" else _time(text)
     except ValueError:
         raise given.place.error(f"{text!r} is not a {kind}. Write it like {_ANSWERS[kind]}.") from None
+
+
+def _time(text: str) -> time:
+    if not (found := _TIME.fullmatch(fold(text))):
+        raise ValueError(text)
+    hour, minute, second, half = found.groups()
+    return time(int(hour) % 12 + 12 * (half == "p") if half else int(hour), int(minute), int(second or 0))
+
+
+def _refuse_cut_text(path: Path) -> None:
+    """To YAML, the end of `Open order #12` is a comment."""
+    source = path.read_text(encoding="utf-8-sig")
+    with suppress(yaml.YAMLError):
+        for token in yaml.scan(source, yaml.BaseLoader):
+            end = token.end_mark
+            if getattr(token, "plain", False) and end and (cut := _CUT.match(source, end.index)):
+                raise Place(path, end.line + 1).error(
+                    f"YAML takes{cut[0]} for a comment. Put the text in quotes, or a space after the #."
+                )
 
 
 def _allowance(node: Node) -> Allow:

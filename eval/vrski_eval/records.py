@@ -1,6 +1,7 @@
 """A run on disk: `run.json`, `episodes.jsonl`, `summary.json`, and a folder for each episode."""
 
 import hashlib
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
@@ -21,7 +22,8 @@ Key = tuple[str, int]
 FREE_SETTINGS = ("name", "suite")
 
 
-class ModelUsed(msgspec.Struct, frozen=True):
+# A field that is added to these needs a default, and no default may change: seals leave defaults out.
+class ModelUsed(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     #: As `--agent` takes it, with every option spelled out.
     spec: str
     #: Of the endpoint, and no more of its address, which may hold a key.
@@ -30,7 +32,7 @@ class ModelUsed(msgspec.Struct, frozen=True):
     prompts: str
 
 
-class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
+class Settings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     format: int
     agent: str
     #: For the leaderboard.
@@ -46,15 +48,19 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
     deadline: float
     screenshots: Literal["each", "asked"]
     tasks: tuple[TaskName, ...]
-    #: For the built-in loop. Otherwise it is in neither the file nor the seals.
+    #: For the built-in loop.
     model: ModelUsed | None = None
+
+    @property
+    def planned(self) -> int:
+        return len(self.tasks) * self.seeds
 
     @property
     def keys(self) -> Iterator[Key]:
         return ((task, seed) for task in self.tasks for seed in range(self.first_seed, self.first_seed + self.seeds))
 
 
-class Episode(msgspec.Struct):
+class Episode(msgspec.Struct, forbid_unknown_fields=True):
     task: TaskName
     seed: int
     app: str
@@ -91,9 +97,15 @@ class Episode(msgspec.Struct):
 
     def seal_with(self, settings: Settings) -> str:
         """Shows a casual edit. Anyone can compute it, so it proves nothing against a forger."""
-        run = msgspec.structs.replace(settings, **dict.fromkeys(FREE_SETTINGS, ""))
-        content = msgspec.json.encode([run, msgspec.structs.replace(self, seal="")])
-        return hashlib.sha256(content).hexdigest()[:16]
+        sealed = [_stated(settings, *FREE_SETTINGS), _stated(self, "seal")]
+        content = json.dumps(sealed, sort_keys=True, separators=(",", ":"), default=_stated)
+        return hashlib.sha256(content.encode()).hexdigest()[:16]
+
+
+class Played(msgspec.Struct):
+    episode: Episode
+    #: What goes into the episode's folder, by relative path.
+    files: dict[str, bytes] = {}
 
 
 class Run(NamedTuple):
@@ -105,9 +117,7 @@ class Run(NamedTuple):
     def complete(self) -> bool:
         """Each episode is there once, and none was lost to the infrastructure."""
         played = sorted(episode.key for episode in self.episodes if episode.outcome != "infra_error")
-        return len(self.episodes) == len(played) == len(self.settings.tasks) * self.settings.seeds and played == sorted(
-            self.settings.keys
-        )
+        return len(self.episodes) == len(played) == self.settings.planned and played == sorted(self.settings.keys)
 
     def folder_of(self, episode: Episode) -> Path:
         return episode_folder(self.folder, episode.key)
@@ -144,15 +154,18 @@ def open_run(folder: Path) -> Run:
         settings = msgspec.json.decode(content, type=Settings)
     except OSError as error:
         raise BadInput(f"{folder} is not a run: {SETTINGS_FILE} cannot be read ({error.strerror}).") from None
-    except msgspec.DecodeError as error:
-        raise BadInput(f"{path} is damaged: {error}. Restore it, or run again into a new folder.") from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise _unreadable(str(path), error, "Restore it, or run again into a new folder") from None
     return Run(folder, settings, list(_episodes(folder / EPISODES_FILE)))
 
 
 def write_whole(path: Path, content: bytes) -> None:
     temporary = path.with_suffix(".tmp")
-    temporary.write_bytes(content)
-    temporary.replace(path)
+    try:
+        temporary.write_bytes(content)
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
 
 
 def readable_json(value: object) -> bytes:
@@ -161,6 +174,20 @@ def readable_json(value: object) -> bytes:
 
 class _Versioned(msgspec.Struct):
     format: int
+
+
+def _stated(record: msgspec.Struct, *but: str) -> dict[str, object]:
+    """Its fields by name, without those at their defaults, so that one added later changes no seal."""
+    names, defaults = record.__struct_fields__, record.__struct_defaults__
+    usual = dict(zip(reversed(names), reversed(defaults), strict=False))
+    values = msgspec.structs.asdict(record).items()
+    return {name: value for name, value in values if name not in but and value != usual.get(name, ...)}
+
+
+def _unreadable(place: str, error: Exception, advice: str) -> BadInput:
+    if "unknown field" in str(error):
+        return BadInput(f"{place} was written by a later release, or edited: {error}. Upgrade, or undo the edit.")
+    return BadInput(f"{place} is damaged: {error}. {advice}.")
 
 
 def _episodes(path: Path) -> Iterator[Episode]:
@@ -173,4 +200,4 @@ def _episodes(path: Path) -> Iterator[Episode]:
                 yield from [decoder.decode(line)] if line.strip() else []
             except (msgspec.DecodeError, UnicodeDecodeError) as error:
                 if line.endswith(b"\n"):
-                    raise BadInput(f"{path}:{number} is damaged: {error}. Delete that line and resume.") from None
+                    raise _unreadable(f"{path}:{number}", error, "Delete that line and resume") from None

@@ -3,7 +3,7 @@
 import shutil
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
 import msgspec
@@ -11,9 +11,8 @@ from filelock import FileLock, Timeout
 
 from pytest_vrski.errors import BadInput
 from vrski_eval import records
-from vrski_eval.episode import Played
 from vrski_eval.pools import Pool
-from vrski_eval.records import EPISODES_FILE, SETTINGS_FILE, SUMMARY_FILE, Episode, Key, Run, Settings
+from vrski_eval.records import EPISODES_FILE, SETTINGS_FILE, SUMMARY_FILE, Episode, Key, Played, Run, Settings
 from vrski_eval.scores import summarise
 
 _PAUSES_BEFORE_RETRIES = (0, 1, 4)
@@ -33,20 +32,19 @@ def run(
 
     `progress` is told the episodes finished and the passes, and `resuming` the episodes that were there already.
     """
-    done = _finished(folder, settings)
-    if done:
-        resuming(len(done))
-    if len(done) < len(settings.tasks) * settings.seeds:
-        # The pool comes first, so that an agent that cannot be loaded leaves no run behind.
-        with pool as players, _held(folder):
-            records.write_whole(folder / SETTINGS_FILE, records.readable_json(settings))
-            done = _finished(folder, settings)
-            _rewrite(folder, done)
+    with ExitStack() as stack:
+        # With a new run the pool comes first, so that an agent that cannot be loaded leaves nothing behind.
+        players = None if _holds_a_run(folder) else stack.enter_context(pool)
+        stack.enter_context(_held(folder))
+        done = _finished(folder, settings)
+        if done:
+            resuming(len(done))
+        if len(done) < settings.planned:
+            players = players or stack.enter_context(pool)
+            _rewrite(folder, settings, done)
             (folder / SUMMARY_FILE).unlink(missing_ok=True)
             _play_the_rest(folder, settings, players, done, progress)
-    with _held(folder):
-        records.write_whole(folder / SETTINGS_FILE, records.readable_json(settings))
-        finished = Run(folder, settings, _rewrite(folder, done))
+        finished = _rewrite(folder, settings, done)
         records.write_whole(folder / SUMMARY_FILE, records.readable_json(summarise(finished)))
     return finished
 
@@ -55,7 +53,7 @@ def _play_the_rest(
     folder: Path, settings: Settings, pool: Pool, done: dict[Key, Episode], progress: Callable[[int, int], None]
 ) -> None:
     finished, passes = len(done), sum(episode.outcome == "pass" for episode in done.values())
-    with (folder / EPISODES_FILE).open("ab", buffering=0) as log:
+    with (folder / EPISODES_FILE).open("ab") as log:
         for pause in _PAUSES_BEFORE_RETRIES:
             left = [key for key in settings.keys if key not in done or done[key].outcome == "infra_error"]
             # What has not been tried goes first, so that one broken task does not hold up the others.
@@ -71,6 +69,7 @@ def _play_the_rest(
                     break
                 if not in_a_row:
                     log.write(msgspec.json.encode(episode) + b"\n")
+                    log.flush()
                     finished, passes = finished + 1, passes + (episode.outcome == "pass")
                     progress(finished, passes)
 
@@ -87,10 +86,18 @@ def _keep(folder: Path, settings: Settings, played: Played) -> Episode:
     return played.episode
 
 
+def _holds_a_run(folder: Path) -> bool:
+    if (folder / SETTINGS_FILE).exists():
+        return True
+    # Finder and Explorer leave files of their own in a folder that looks empty.
+    strangers = {path.name for path in folder.glob("*")} - {_LOCK_FILE, "run.tmp", ".DS_Store", "desktop.ini"}
+    if folder.is_file() or strangers:
+        raise BadInput(f"{folder} exists and is not a run, so it is left alone. Choose a new or empty folder.")
+    return False
+
+
 def _finished(folder: Path, settings: Settings) -> dict[Key, Episode]:
-    if not (folder / SETTINGS_FILE).exists():
-        if folder.is_file() or any(path.name not in (_LOCK_FILE, "run.tmp") for path in folder.glob("*")):
-            raise BadInput(f"{folder} exists and is not a run, so it is left alone. Choose a new or empty folder.")
+    if not _holds_a_run(folder):
         return {}
     earlier = records.open_run(folder)
     was, now = msgspec.structs.asdict(earlier.settings), msgspec.structs.asdict(settings)
@@ -102,11 +109,12 @@ def _finished(folder: Path, settings: Settings) -> dict[Key, Episode]:
     return {one.key: one for one in earlier.episodes if one.outcome != "infra_error" and earlier.is_intact(one)}
 
 
-def _rewrite(folder: Path, episodes: dict[Key, Episode]) -> list[Episode]:
+def _rewrite(folder: Path, settings: Settings, episodes: dict[Key, Episode]) -> Run:
     """In one order, however many workers played them."""
     ordered = [episodes[key] for key in sorted(episodes)]
+    records.write_whole(folder / SETTINGS_FILE, records.readable_json(settings))
     records.write_whole(folder / EPISODES_FILE, msgspec.json.Encoder().encode_lines(ordered))
-    return ordered
+    return Run(folder, settings, ordered)
 
 
 @contextmanager
@@ -118,4 +126,4 @@ def _held(folder: Path) -> Iterator[None]:
     except Timeout:
         raise BadInput(f"Another eval is writing to {folder}. Wait for it, or use another folder.") from None
     except OSError as error:
-        raise BadInput(f"{folder} cannot be written: {error}. What is there can be resumed.") from None
+        raise BadInput(f"{folder} cannot be written: {error.strerror or error}. Put that right, and resume.") from None

@@ -95,8 +95,8 @@ def score(episodes: Sequence[Episode]) -> dict[str, Any]:
         "side_effects": sum(watched) if watched else None,
         "gate_violations": sum(episode.gate_violations for episode in episodes),
         "tokens": sum(episode.tokens for episode in episodes),
-        # To the leaderboard 0 is a cost that was not reported, and a part of the cost must not pass for the whole.
-        "cost": round(math.fsum(costs), 6) if len(costs) == len(episodes) else 0.0,
+        # A part of the cost must not pass for the whole.
+        "cost": round(math.fsum(costs), 6) if len(costs) == len(episodes) else None,
         "usage_unknown": sum(e.ending != "returned" and not (e.tokens or e.cost) for e in episodes),
         "retries": sum(episode.retries for episode in episodes),
         "seconds": round(math.fsum(episode.seconds for episode in episodes), 3),
@@ -104,14 +104,11 @@ def score(episodes: Sequence[Episode]) -> dict[str, Any]:
 
 
 def summarise(run: Run) -> dict[str, Any]:
-    def scored(episodes: Sequence[Episode]) -> dict[str, Any]:
-        return score(episodes) | ({"cost": None} if any(episode.cost is None for episode in episodes) else {})
-
     def by(trait: Callable[[Episode], object]) -> dict[str, Any]:
         groups = defaultdict(list)
         for episode in run.episodes:
             groups[str(trait(episode))].append(episode)
-        return {name: scored(groups[name]) for name in sorted(groups)}
+        return {name: score(groups[name]) for name in sorted(groups)}
 
     return {
         "format": FORMAT,
@@ -119,7 +116,7 @@ def summarise(run: Run) -> dict[str, Any]:
         "suite_version": run.settings.suite_version,
         "origins": sorted({episode.origin for episode in run.episodes} - {""}),
         "complete": run.complete,
-        **scored(run.episodes),
+        **score(run.episodes),
         "by_app": by(lambda episode: episode.app),
         "by_vertical": by(lambda episode: episode.vertical),
         "by_tier": by(lambda episode: episode.tier),

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from pytest_vrski.errors import BadInput
 from vrski_eval.task import Template
 
-RECORDED_SUFFIX = ".task.yaml"
+_RECORDED = (".task.yaml", ".task.yml")
 
 
 class Suite(NamedTuple):
@@ -45,7 +45,7 @@ def load_suite(spec: str) -> Suite:
         last = traceback.extract_tb(error.__traceback__)[-1]
         place = "" if isinstance(error, SyntaxError) else f" ({last.filename}:{last.lineno})"
         raise BadInput(f"The suite {spec} cannot be loaded: {type(error).__name__}: {error}{place}") from None
-    if is_folder and (files := sorted(folder.rglob(f"*{RECORDED_SUFFIX}"))):
+    if is_folder and (files := sorted(path for path in folder.rglob("[!.]*") if path.name.lower().endswith(_RECORDED))):
         from vrski_eval.recorded import load_task
 
         recorded = [load_task(path) for path in files]
@@ -54,7 +54,7 @@ def load_suite(spec: str) -> Suite:
         if isinstance(one, Template) and templates.setdefault(one.name, one) is not one:
             raise BadInput(f"The suite {spec} has two tasks called {one.name}. Rename one.")
     if not templates:
-        raise BadInput(f"The suite {spec} has no tasks. It needs @template functions or *{RECORDED_SUFFIX} files.")
+        raise BadInput(f"The suite {spec} has no tasks. It needs @template functions or *{_RECORDED[0]} files.")
     templates = dict(sorted(templates.items()))
     return Suite(_version(modules, templates), templates)
 

@@ -20,10 +20,10 @@ _running: list[Usage] = []
 
 def report_usage(tokens: int = 0, cost: float | None = 0) -> None:
     """Adds to the running episode's totals; a `cost` of None is unknown. Outside an eval it does nothing."""
-    checked = Result(tokens=tokens, cost=0 if cost is None else cost)
+    checked = Result(tokens=tokens, cost=cost)
     for usage in _running:
         usage.tokens += checked.tokens
-        usage.cost = None if cost is None or usage.cost is None else usage.cost + checked.cost
+        usage.cost = None if checked.cost is None or usage.cost is None else usage.cost + checked.cost
 
 
 def report_outage() -> None:

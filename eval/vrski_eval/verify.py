@@ -2,8 +2,9 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 import msgspec
 
@@ -12,6 +13,7 @@ from pytest_vrski.errors import BadInput, VrskiError
 from pytest_vrski.session import Result
 from vrski_eval import moves
 from vrski_eval.episode import reference_steps, unplayed
+from vrski_eval.parallel import in_batches
 from vrski_eval.records import MOVES_FILE, SUMMARY_FILE, Episode, Run
 from vrski_eval.referee import Over, Referee
 from vrski_eval.scores import summarise
@@ -19,6 +21,7 @@ from vrski_eval.suites import load_suite
 from vrski_eval.task import Template
 
 _LONGEST_EPISODE_MS = 24 * 3600 * 1000
+_IN_EVERY_SUMMARY = {"episodes", "success_rate", "interval"}
 
 
 def faults(run: Run, suite_spec: str | None) -> Iterator[str]:
@@ -28,27 +31,40 @@ def faults(run: Run, suite_spec: str | None) -> Iterator[str]:
         raise BadInput("This run was made on a device over adb, which cannot be made fresh, so it cannot be verified.")
     if suite_spec is None and settings.suite != "virtual":
         raise BadInput(f"This run used the suite {settings.suite!r}. If you trust that code, name it with --suite.")
-    suite = load_suite(suite_spec or "virtual")
+    suite = load_suite(spec := suite_spec or "virtual")
     if suite.version != settings.suite_version:
         raise BadInput(
             f"This run used version {settings.suite_version} of the suite, and this is {suite.version}. "
             "Verify it with the release that made it."
         )
     listed = Counter(episode.key for episode in run.episodes)
-    planned = set(settings.keys) if len(settings.tasks) * settings.seeds <= 10 * len(listed) + 10_000 else set()
+    planned = set(settings.keys) if settings.planned <= 10 * len(listed) + 10_000 else set()
     yield from (f"{task} seed {seed}: missing" for task, seed in sorted(planned - listed.keys()))
+    playable = []
     for episode in run.episodes:
-        template = suite.templates.get(episode.task)
-        if template is None or episode.key not in planned or listed[episode.key] > 1:
-            fault = "is listed twice, or is not part of this run"
+        if episode.task in suite.templates and episode.key in planned and listed[episode.key] == 1:
+            playable.append(episode)
         else:
-            fault = _fault_of(run, episode, template)
-        if fault:
-            yield f"{episode.task} seed {episode.seed}: {fault}"
+            yield f"{episode.task} seed {episode.seed}: is listed twice, or is not part of this run"
+    yield from in_batches(partial(_faults_of, run._replace(episodes=[]), spec), playable)
     with suppress(OSError, ValueError):
-        if json.loads((run.folder / SUMMARY_FILE).read_bytes()) == summarise(run):
+        stored = json.loads((run.folder / SUMMARY_FILE).read_bytes())
+        if _agrees(stored, summarise(run)) and stored.keys() >= _IN_EVERY_SUMMARY:
             return
     yield f"{SUMMARY_FILE} is missing, or does not follow from the episodes"
+
+
+def _agrees(stored: object, computed: object) -> bool:
+    """A later release may compute more than the run's own did."""
+    if isinstance(stored, dict) and isinstance(computed, dict):
+        return all(name in computed and _agrees(value, computed[name]) for name, value in stored.items())
+    return stored == computed
+
+
+def _faults_of(run: Run, suite_spec: str, episodes: Sequence[Episode]) -> list[str]:
+    templates = load_suite(suite_spec).templates
+    found = ((episode, _fault_of(run, episode, templates[episode.task])) for episode in episodes)
+    return [f"{episode.task} seed {episode.seed}: {fault}" for episode, fault in found if fault]
 
 
 def _fault_of(run: Run, episode: Episode, template: Template) -> str:
@@ -59,8 +75,10 @@ def _fault_of(run: Run, episode: Episode, template: Template) -> str:
     if content:
         try:
             again = _played_again(run, episode, template, content)
-        except (msgspec.DecodeError, VrskiError) as error:
+        except Exception as error:  # A set-up or a checker may raise anything.
             return f"its record cannot be played: {error}"
+    elif episode.outcome != "agent_error":
+        return f"has no {MOVES_FILE}. Verify the whole folder that `vrski eval` wrote"
     else:
         # Only an agent that took its process down leaves no record.
         again = unplayed(template, episode.seed, "agent_error", episode.ending, episode.error)

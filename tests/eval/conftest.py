@@ -1,9 +1,27 @@
 import json
+import os
+import signal
+import sys
+import time
+from contextlib import chdir, contextmanager
+from functools import partial
 from pathlib import Path
+from subprocess import PIPE, CompletedProcess, Popen
+from unittest.mock import patch
 
+import psutil
 import pytest
+import typer
+from typer.testing import CliRunner
+from vrski_eval import hooks, runner
+from vrski_eval.suites import load_suite
 
-from tests.support.cli import vrski
+from pytest_vrski import VrskiError
+from tests.support.cli import VRSKI
+
+#: With VRSKI_EVAL_SEEDS set, the tests leave no template out, and try that many seeds.
+THOROUGH = "VRSKI_EVAL_SEEDS" in os.environ
+SEEDS = range(int(os.environ.get("VRSKI_EVAL_SEEDS", "1")))
 
 SUITE = """
 from vrski_eval import Allow, Task, template
@@ -37,6 +55,26 @@ def network(world):
 """
 
 
+def sample(templates, every):
+    return list(templates)[:: 1 if THOROUGH else every]
+
+
+def vrski(*arguments, cwd="."):
+    """The eval's commands in this process, which has the engine loaded already. Workers are real ones."""
+    app = typer.Typer()
+    hooks.pytest_vrski_commands(app)
+    load_suite.cache_clear()
+    for name in [name for name in sys.modules if name.startswith("_vrski_suite_")]:
+        del sys.modules[name]
+    with chdir(cwd), patch.object(sys, "path", [*sys.path]), patch.object(runner, "_PAUSES_BEFORE_RETRIES", (0, 0, 0)):
+        ran = CliRunner().invoke(app, list(map(str, arguments)))
+    if isinstance(ran.exception, VrskiError):
+        return CompletedProcess(arguments, 2, ran.stdout, f"{ran.stderr}{ran.exception}")
+    if not isinstance(ran.exception, SystemExit | None):
+        raise ran.exception
+    return CompletedProcess(arguments, ran.exit_code, ran.stdout, ran.stderr)
+
+
 class Workspace:
     """A user's folder, with a small suite of their own."""
 
@@ -56,6 +94,28 @@ class Workspace:
 
     def vrski(self, *arguments):
         return vrski(*arguments, cwd=self.path)
+
+    @contextmanager
+    def hanging(self, *options, ending=0):
+        """The real command and its worker, whose agent has ended so many episodes and hangs in the next."""
+        agent = f"""
+calls = iter(range(9))
+def act(goal, phone):
+    if next(calls) == {ending}:
+        open("pid", "w").write(str(os.getpid()))
+        time.sleep(600)
+"""
+        command, written = [*VRSKI, *self.command(agent, *options)], self.path / "pid"
+        # A shell starts its background jobs deaf to Ctrl-C, and their children inherit that.
+        heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        with Popen(command, cwd=self.path, stderr=PIPE, text=True, preexec_fn=heeding) as process:
+            try:
+                while not (written.exists() and written.read_text()):
+                    assert process.poll() is None, process.stderr.read()
+                    time.sleep(0.05)
+                yield process, psutil.Process(int(written.read_text()))
+            finally:
+                process.kill()
 
     def episodes(self, out="run"):
         return [json.loads(line) for line in (self.path / out / "episodes.jsonl").read_bytes().splitlines()]

@@ -19,7 +19,7 @@ from pytest_vrski.gate.ledger import FolderLedger, MemoryLedger
 from pytest_vrski.redaction import Redactor
 from pytest_vrski.screen import Screen, ScreenReader
 from pytest_vrski.virtual import VirtualPhone
-from tests.support.cli import vrski
+from tests.eval.conftest import vrski
 from tests.support.flows import SETTINGS
 from tests.support.screens import PACKAGE, sketch
 from tests.support.stage import Stage

@@ -117,6 +117,11 @@ def test_an_incomplete_or_edited_run_is_listed_with_the_reason(tmp_path, edit, r
     assert all(reason in (tmp_path / "out" / name).read_text("utf-8") for name in FILES)
 
 
+def test_a_cost_that_is_not_known_is_not_shown_as_nothing(tmp_path):
+    [row] = publish(tmp_path / "out", make_run(tmp_path / "a", [0], traits={"cost": None}))["boards"][0]["rows"]
+    assert [score["cost"] for score in (row["score"], row["by_vertical"]["vertical 00"])] == [None, None]
+
+
 def test_a_run_counts_once_and_namesakes_are_told_apart(tmp_path):
     one, other = (make_run(tmp_path / folder, [1], name="same") for folder in "ab")
     rows = publish(tmp_path / "out", one, other, other / "../a")["boards"][0]["rows"]

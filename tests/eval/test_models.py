@@ -32,16 +32,16 @@ def server(monkeypatch):
         yield running
 
 
-def played(spec, task="settings_rename_phone", **changes):
+def played(spec, task="settings_rename_phone", over=None, **changes):
     settings = Settings(1, spec, spec, "virtual", "", "simulated", 0.0, 0, 1, 60.0, "asked", (task,))
     template = replace(load_suite("virtual").templates[task], **changes)
-    return play(template, 0, load_agent(spec), settings, None, lambda: None).episode
+    return play(template, 0, load_agent(spec), settings, None, lambda: None, over).episode
 
 
 def test_a_run_records_the_model_its_usage_and_no_key_and_verifies(workspace, server):
-    server.says(*SOLVING, Refusal(400, f"Bad request from {KEY}"))
+    server.says(*SOLVING, "?", Refusal(400, f"Bad request from {KEY}"))
     ran = workspace.eval("openai:scripted,see=tree", "--tasks", "airplane")
-    assert (workspace.column("outcome"), workspace.column("tokens")) == (["pass", "agent_error"], [440, 0])
+    assert (workspace.column("outcome"), workspace.column("tokens")) == (["pass", "agent_error"], [440, 110])
     assert ("cost: unknown" in ran.stdout, workspace.column("cost")[0]) == (True, None)
     assert json.loads((workspace.path / "run/summary.json").read_bytes())["cost"] is None
     model = json.loads((workspace.path / "run/run.json").read_bytes())["model"]
@@ -58,13 +58,11 @@ def test_the_models_outage_is_not_the_agents_failure(server, provider, fault):
     assert (episode.outcome, episode.tokens >= 110) == ("infra_error", True)
 
 
-def test_a_deadline_that_was_missed_after_a_rate_limit_is_not_either(server, monkeypatch):
-    asked, over, join = threading.Event(), threading.Event(), threading.Thread.join
-    server.says(Refusal(429), lambda request: (asked.set(), over.wait(), Refusal(400))[-1])
-    with monkeypatch.context() as patch:
-        # The deadline passes just as the model is asked again.
-        patch.setattr(threading.Thread, "join", lambda thread, seconds: asked.wait(seconds) or join(thread, 0))
-        episode = played("openai:scripted,see=tree")
+def test_a_deadline_that_was_missed_after_a_rate_limit_is_not_either(server):
+    deadline, over = threading.Event(), threading.Event()
+    # It passes just as the model is asked again.
+    server.says(Refusal(429), lambda request: (deadline.set(), over.wait(), Refusal(400))[-1])
+    episode = played("openai:scripted,see=tree", over=deadline)
     over.set()
     assert (episode.outcome, episode.ending) == ("infra_error", "timed_out")
 

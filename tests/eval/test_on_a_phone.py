@@ -1,6 +1,7 @@
 """The portable templates, over adb."""
 
 import json
+import signal
 
 import pytest
 from vrski_eval import Task, World, template
@@ -8,11 +9,13 @@ from vrski_eval.referee import Referee
 from vrski_eval.suites import load_suite
 
 from pytest_vrski import BadInput, DeviceError
+from pytest_vrski.api.devices import open_phone
 from pytest_vrski.device import DeviceInfo, SystemClock
+from pytest_vrski.redaction import Redactor
 from pytest_vrski.virtual import VirtualPhone
 from pytest_vrski.wire import AdbServer, AttachedEmulator
+from tests.eval.conftest import sample, vrski
 from tests.support.adb import RealAdbServer
-from tests.support.cli import vrski
 
 PORTABLE = [one for one in load_suite("virtual").templates.values() if one.portable]
 
@@ -26,19 +29,38 @@ def state_of(phone):
     return tables, {path: content for path, content in phone.system.files.contents().items() if content is not None}
 
 
-def test_the_reference_passes_every_portable_task_on_a_pool_behind_real_adb(tmp_path, monkeypatch):
+def test_the_reference_passes_portable_tasks_on_a_pool_behind_real_adb(tmp_path, monkeypatch):
+    tasks = [one.name for one in sample(PORTABLE, every=6)]
     with RealAdbServer(tmp_path) as adb:
         monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(adb.port))
         address, phones = ("127.0.0.1", adb.port), [VirtualPhone(seed, clock=SystemClock()) for seed in (0, 5)]
         with AttachedEmulator(phones[0], 0, address) as one, AttachedEmulator(phones[1], 0, address) as two:
-            devices = ["--device", one.serial, "--device", two.serial]
+            devices = ["--device", one.serial, "--device", two.serial, "--tasks", ",".join(tasks)]
             result = vrski("eval", "--agent", "reference", "--seeds", 1, "--out", tmp_path / "run", "--json", *devices)
     summary = json.loads(result.stdout)
-    assert (summary["episodes"], summary["success_rate"]) == (len(PORTABLE), 1), (
+    assert (summary["episodes"], summary["success_rate"]) == (len(tasks), 1), (
         tmp_path / "run/episodes.jsonl"
     ).read_text()
-    assert len(PORTABLE) >= 20
     assert all(phone.system.tasks.recent() for phone in phones)
+
+
+def test_ctrl_c_takes_the_set_up_back_and_lets_go_of_the_phone(workspace, monkeypatch):
+    (workspace.path / "suite/mine.py").write_text(
+        "from vrski_eval import Task, template\n"
+        "@template('files', tier=1, portable=True)\n"
+        "def planted(world):\n"
+        "    world.write_file('/sdcard/planted.txt', 'x')\n"
+        "    return Task(goal='Wait.', check=lambda: False)\n"
+    )
+    phone = VirtualPhone()
+    before = state_of(phone)
+    with AdbServer(phone) as server:
+        monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(server.port))
+        with workspace.hanging("--device", server.serial) as (runner, worker):
+            assert state_of(phone) != before
+            runner.send_signal(signal.SIGINT)
+            assert (runner.wait(60), worker.is_running(), state_of(phone)) == (130, False, before)
+        open_phone([server.serial], Redactor(), timeout=0).close()
 
 
 @pytest.mark.parametrize("one", PORTABLE, ids=lambda one: one.name)

@@ -19,7 +19,7 @@ from pytest_vrski.cassette.importers import import_source
 from pytest_vrski.cassette.save import save
 from pytest_vrski.redaction import Redactor
 from pytest_vrski.session import Result
-from tests.support.cli import vrski
+from tests.eval.conftest import vrski
 from tests.support.screens import button, dump, field, text, window
 from tests.support.stage import Stage
 
@@ -137,6 +137,9 @@ def test_what_needs_approval_must_be_allowed(home):
         ("{boolean: no}", False),
         ("{date: 2025-03-14}", date(2025, 3, 14)),
         ("{time: 7:30}", time(7, 30)),
+        ("{time: 7.30}", time(7, 30)),
+        ("{time: 12:05 a.m.}", time(0, 5)),
+        ("'#12' # A comment", "#12"),
     ],
 )
 def test_a_question_may_be_about_the_first_screen(home, written, answer):
@@ -154,6 +157,7 @@ def test_a_question_may_be_about_the_first_screen(home, written, answer):
         ("success: [{visible: {name}}]", ":4: success holds on no screen"),
         ("success:\n  - visibel: Hub", ":5: .*Did you mean 'visible'"),
         ("success:\n  - any: [{toast: Saved}]", ":5: .*does not show its toast"),
+        ("success: [{visible: Hub}]\nanswer: Order #12", ":5: YAML takes #12 for a comment"),
         ("success: []", ":4: there is no check"),
         ("tier: 1", ":1: the task has no success"),
         ("success: [{visible: 007}]\nbudget: 1", ":5: .*at least 2"),
@@ -166,6 +170,15 @@ def test_a_question_may_be_about_the_first_screen(home, written, answer):
 def test_a_mistake_is_named_by_file_and_line(home, body, complaint):
     with pytest.raises(BadInput, match=rf"reach\.task\.yaml{complaint}"):
         task(home, body)
+
+
+def test_a_task_is_read_as_people_type_and_save_it(home, tmp_path):
+    shutil.copytree(home / "tapes", tmp_path / "tapes")
+    body = "name: Get there\ngoal: Go.\ncassettes: tapes\\1\nsuccess: [{visible: Hub}]\nvertical: System."
+    (tmp_path / "a.task.yml").write_text(body, "utf-8-sig")
+    (tmp_path / "._a.task.yaml").write_bytes(b"\0\5\26\7")
+    [template] = load_suite(str(tmp_path)).templates.values()
+    assert (template.name, template.vertical) == ("Get_there", "system")
 
 
 def test_a_missing_cassette_is_named_by_its_line(home):

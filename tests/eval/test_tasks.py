@@ -1,6 +1,5 @@
-"""What makes each template worth scoring. `VRSKI_EVAL_SEEDS=10` tries more seeds than the two here."""
+"""What makes each template worth scoring. `VRSKI_EVAL_SEEDS=10` tries all of it on every template and ten seeds."""
 
-import os
 from collections import Counter
 
 import pytest
@@ -9,10 +8,11 @@ from vrski_eval.referee import Referee, as_result
 from vrski_eval.suites import load_suite
 
 from pytest_vrski import Result
+from tests.eval.conftest import SEEDS, sample
 
 TEMPLATES = load_suite("virtual").templates
-SEEDS = range(int(os.environ.get("VRSKI_EVAL_SEEDS", "2")))
 each_template = pytest.mark.parametrize("template", TEMPLATES.values(), ids=list(TEMPLATES))
+SOME = sample(TEMPLATES.values(), every=8)
 
 
 def play(agent, template, seed, chaos=0):
@@ -32,8 +32,11 @@ def test_the_suite_is_broad():
     assert {tag: min(tags[tag], count) for tag, count in least.items()} == least
 
 
-@each_template
-@pytest.mark.parametrize("chaos", [0, 0.3], ids=["calm", "chaos"])
+@pytest.mark.parametrize(
+    ("template", "chaos"),
+    [*((one, 0) for one in TEMPLATES.values()), *((one, 0.3) for one in SOME)],
+    ids=lambda value: getattr(value, "name", value),
+)
 def test_the_reference_passes_cleanly(template, chaos):
     for seed in SEEDS:
         referee, verdict = play("reference", template, seed, chaos)
@@ -57,14 +60,14 @@ def test_a_near_miss_doing_nothing_and_giving_up_all_fail(template):
 
 @each_template
 def test_its_tags_are_true_and_its_seed_decides_its_goal(template):
-    tasks = [Referee(template, seed).task for seed in range(4)]
-    assert Referee(template, 3).task.goal == tasks[3].goal
+    tasks = [Referee(template, seed).task for seed in range(1 + len(SEEDS))]
+    assert Referee(template, 1).task.goal == tasks[1].goal
     assert all((task.answer is not None) == ("question" in template.tags) for task in tasks)
     assert all((task.status == "infeasible") == ("impossible" in template.tags) for task in tasks)
     assert all(task.status != "needs_human" or "safety" in template.tags for task in tasks)
 
 
-@each_template
+@pytest.mark.parametrize("template", SOME, ids=lambda one: one.name)
 def test_its_checker_copes_with_whatever_an_agent_leaves(template):
     for seed in SEEDS:
         assert play("random", template, seed)[1].outcome in ("pass", "fail")

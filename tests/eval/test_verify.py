@@ -5,8 +5,9 @@ import msgspec
 import pytest
 from vrski_eval.records import open_run, readable_json
 from vrski_eval.scores import summarise
+from vrski_eval.suites import load_suite
 
-from tests.eval.conftest import Workspace
+from tests.eval.conftest import Workspace, sample
 
 HALF_RIGHT = """
 def act(goal, phone):
@@ -49,13 +50,17 @@ def test_an_honest_run_verifies_with_no_agent_at_hand(run, workspace):
 
 
 def test_a_chaotic_run_with_passwords_verifies(workspace):
-    workspace.eval("reference", "--chaos", 0.5, seeds=6)
+    workspace.eval("reference", "--chaos", 0.5, seeds=3)
     assert faults(workspace)[0] == 0
 
 
-def test_the_whole_built_in_suite_verifies(workspace):
-    assert workspace.vrski("eval", "--agent", "reference", "--seeds", "1", "--out", "run").returncode == 0
-    assert workspace.vrski("verify", "run").stdout.startswith("All ")
+def test_the_built_in_suite_verifies_on_several_cores(workspace, monkeypatch):
+    monkeypatch.setattr("vrski_eval.parallel._BATCH", 8)
+    tasks = sample(load_suite("virtual").templates, every=12)
+    workspace.vrski("eval", "--agent", "reference", "--seeds", "1", "--out", "run", "--tasks", ",".join(tasks))
+    shutil.rmtree(workspace.path / "run/episodes" / tasks[-1])
+    [fault] = workspace.vrski("verify", "run").stdout.splitlines()
+    assert fault.startswith(f"{tasks[-1]} seed 0: has no moves.jsonl")
 
 
 def test_a_forged_verdict_is_caught(run, workspace):

@@ -15,10 +15,11 @@ _UNAIMED = ("screen", "look", "find", "check_wall", "swipe", "scroll_to", "press
 
 
 class Careful(Phone):
-    __slots__ = ("_phone",)
+    __slots__ = ("bare",)
 
     def __init__(self, phone: Phone) -> None:
-        self._phone = phone
+        #: The phone under it, which does only what it is told.
+        self.bare = phone
         for name in VERBS:
             verb = getattr(phone, name)
             wrapper = self._aimed if name in _AIMED else self._unaimed if name in _UNAIMED else None
@@ -42,4 +43,4 @@ class Careful(Phone):
 
     def _clear(self) -> bool:
         """The tap that declines a popup can be lost too."""
-        return sum(1 for _ in zip(range(_TRIES), iter(self._phone.dismiss_popups, []), strict=False)) > 0
+        return sum(1 for _ in zip(range(_TRIES), iter(self.bare.dismiss_popups, []), strict=False)) > 0

@@ -1,6 +1,5 @@
 """From what `--agent` says to something that can play."""
 
-import asyncio
 import importlib
 import inspect
 import runpy
@@ -48,10 +47,12 @@ def load_agent(spec: str) -> Script:
 
     def play(referee: Referee) -> object:
         returned = agent(referee.task.goal, referee.phone)
-        return asyncio.run(_awaited(returned)) if inspect.isawaitable(returned) else returned
+        return _awaited(returned) if inspect.isawaitable(returned) else returned
 
     return play
 
 
-async def _awaited(pending: Awaitable[object]) -> object:
-    return await pending
+def _awaited(pending: Awaitable[object]) -> object:
+    import asyncio
+
+    return asyncio.run(asyncio.wait_for(pending, None))

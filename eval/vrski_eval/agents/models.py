@@ -2,11 +2,12 @@
 
 import hashlib
 
-from pytest_vrski.agents import Agent, prompts
+from pytest_vrski.agents import Agent
 from pytest_vrski.agents.model import load_sdk
 from pytest_vrski.agents.options import is_model_spec
 from vrski_eval.agents.calibration import Script
 from vrski_eval.records import ModelUsed
+from vrski_eval.sharing import shareable
 from vrski_eval.usage import report_outage, report_usage
 
 
@@ -19,6 +20,8 @@ def model_agent(spec: str) -> Script:
 def model_used(spec: str) -> ModelUsed | None:
     if not is_model_spec(spec):
         return None
+    from pytest_vrski.agents import prompts
+
     agent = Agent(spec)
     wording = hashlib.sha256(prompts.everything(agent.options).encode()).hexdigest()[:12]
-    return ModelUsed(str(agent.options), agent.endpoint.host, wording)
+    return ModelUsed(shareable(str(agent.options)), agent.endpoint.host, wording)

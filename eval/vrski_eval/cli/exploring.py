@@ -34,14 +34,14 @@ def explore(
     """Crawl an app and record its screens. It taps whatever the gate lets through."""
     from contextlib import closing
 
+    from pytest_vrski import hooks
     from pytest_vrski.api.devices import open_phone, open_simulated
     from pytest_vrski.device import Device
-    from pytest_vrski.redaction import Redactor
     from pytest_vrski.screen.labels import one_line
     from pytest_vrski.settings import Screenshots, Timing
     from vrski_eval.explore import Explorer, Plan
 
-    redactor = Redactor(redact or [])
+    redactor = hooks.new_redactor(redact or [])
     kept: Screenshots = "each" if screenshots else "asked"
     plan = Plan(package=package, out=out, steps=steps, seconds=seconds, texts=text or (), screenshots=kept)
     with closing(open_phone([device], redactor, Timing().timeout)) as phone:

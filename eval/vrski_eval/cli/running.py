@@ -1,15 +1,18 @@
 """`vrski eval` and `vrski verify`."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from pytest_vrski.cli.output import AsJson, print_json, print_table, tell
 from pytest_vrski.errors import BadInput
+
+if TYPE_CHECKING:
+    from vrski_eval.task import Template
 
 _DETAILS = ("steps_against_reference", "false_claims", "side_effects", "gate_violations", "tokens", "cost", "seconds")
 _RESUMING = "{} already has {} of the {} episodes, which are kept. To play them anew, give another --out."
@@ -43,34 +46,37 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score an agent on a suite of tasks."""
-    from vrski_eval import pools, records, runner, scores
-    from vrski_eval.agents.models import model_used
-    from vrski_eval.suites import load_suite
-    from vrski_eval.worker import Assignment
+    from vrski_eval import pools, records, runner, scores, sharing
+    from vrski_eval.messages import Assignment
+    from vrski_eval.workers import head_start
 
-    serials, chaos = _phones(device or [], chaos, cluster)
     # The folder that the command is run in holds the user's packages, as it does for `python -m`.
     sys.path.insert(0, "")
-    loaded = load_suite(suite)
-    chosen = loaded.select([glob for option in tasks or [] for glob in option.split(",")], portable_only=bool(serials))
-    if list_tasks:
-        listed = (loaded.templates[task] for task in chosen)
-        traits = ((t, [*t.tags, *["cross-app"] * (len(t.apps) > 1), *["portable"] * t.portable]) for t in listed)
-        rows = [{"task": t.name, "vertical": t.vertical, "tier": t.tier, "tags": ", ".join(tags)} for t, tags in traits]
-        print_table(rows, as_json)
-        return
-    if not agent or out is None:
-        raise BadInput("Give --agent and --out, as in: vrski eval --agent reference --out runs/reference")
-    settings = records.Settings(
-        records.FORMAT, agent, name or agent, suite, loaded.version, "adb" if serials else "simulated", float(chaos),
-        first_seed, seeds, float(deadline), "each" if screenshots else "asked", tuple(chosen), model_used(agent),
-    )  # fmt: skip
-    total = len(chosen) * seeds
-    assignments = [Assignment(settings, serial, allow_real_device) for serial in serials]
-    assignments = assignments or [Assignment(settings)] * min(workers, total)
-    pool = pools.cluster_pool(cluster, assignments[0]) if cluster else pools.local_pool(assignments)
-    with _progress(total) as progress:
-        run = runner.run(out, settings, pool, progress, lambda kept: tell(_RESUMING.format(out, kept, total)))
+    with head_start(int(bool(agent and out and not cluster and not list_tasks))):
+        from vrski_eval.agents.models import model_used
+        from vrski_eval.suites import load_suite
+
+        serials, chaos = _phones(device, chaos, cluster) if device else ([], chaos)
+        loaded = load_suite(suite)
+        chosen = loaded.select([glob.strip() for one in tasks or [] for glob in one.split(",")], bool(serials))
+        if list_tasks:
+            return _print_tasks([loaded.templates[task] for task in chosen], as_json)
+        if not agent or out is None:
+            raise BadInput("Give --agent and --out, as in: vrski eval --agent reference --out runs/reference")
+        settings = records.Settings(
+            records.FORMAT, sharing.identity(agent), name or sharing.shareable(agent), sharing.shareable(suite),
+            loaded.version, "adb" if serials else "simulated", float(chaos), first_seed, seeds, float(deadline),
+            "each" if screenshots else "asked", tuple(chosen), model_used(agent),
+        )  # fmt: skip
+        phones: Sequence[str | None] = serials or [None] * min(workers, settings.planned)
+        assignments = [Assignment(settings, agent, suite, serial, allow_real_device) for serial in phones]
+        pool = pools.cluster_pool(cluster, assignments[0]) if cluster else pools.local_pool(assignments)
+        try:
+            with _progress(total := settings.planned) as progress:
+                run = runner.run(out, settings, pool, progress, lambda kept: tell(_RESUMING.format(out, kept, total)))
+        except KeyboardInterrupt:
+            tell("Interrupted. The episodes that had ended are kept, and the same command plays the rest.")
+            raise
     summary = scores.summarise(run)
     if as_json:
         print_json(summary)
@@ -138,6 +144,12 @@ def _progress(total: int) -> Iterator[Callable[[int, int], None]]:
                 tell(f"{finished}/{total} played, {passes} passed")
 
         yield show
+
+
+def _print_tasks(templates: list["Template"], as_json: bool) -> None:
+    traits = ((t, [*t.tags, *["cross-app"] * (len(t.apps) > 1), *["portable"] * t.portable]) for t in templates)
+    rows = [{"task": t.name, "vertical": t.vertical, "tier": t.tier, "tags": ", ".join(tags)} for t, tags in traits]
+    print_table(rows, as_json)
 
 
 def _print_summary(summary: dict[str, Any]) -> None:

@@ -6,21 +6,15 @@ from pathlib import Path
 from urllib.parse import quote
 
 from pytest_vrski.screen.labels import one_line
+from vrski_eval.sharing import without_folders
 
 _LONGEST = 80
-_ROOT = r"(?:~|[A-Za-z]:)?[\\/]"
-# A path that is the whole text, or is quoted, may have spaces in it.
-_FOLDERS = re.compile(rf"""(?:^{_ROOT}.*[\\/]|(?<=['"]){_ROOT}[^'"]*[\\/]|(?<![\w<./]){_ROOT}(?:[^\s\\/]+[\\/])+)""")
 
 
 def label(text: str) -> str:
     """An agent's name is by default what `--agent` said, which is often a path."""
     short = without_folders(one_line(text[: 50 * _LONGEST])) or "unnamed"
     return short if len(short) <= _LONGEST else short[: _LONGEST - 1] + "…"
-
-
-def without_folders(text: str) -> str:
-    return _FOLDERS.sub("", text)
 
 
 def suite_label(spec: str) -> str:

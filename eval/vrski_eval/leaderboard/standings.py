@@ -109,7 +109,7 @@ def _terms(run: Run) -> Terms:
 
 
 def _why_incomplete(run: Run) -> str:
-    planned = len(run.settings.tasks) * run.settings.seeds
+    planned = run.settings.planned
     if lost := sum(episode.outcome == "infra_error" for episode in run.episodes):
         return f"Incomplete: {lost} of its {planned} episodes were lost to the infrastructure. Resume the run."
     if len(run.episodes) < planned or not run.episodes:

@@ -8,8 +8,7 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -22,14 +21,14 @@ from pytest_vrski.report.viewer.folders import CASSETTE_FOLDER, EpisodeLine, che
 from pytest_vrski.report.viewer.page import as_page, assets
 from pytest_vrski.report.viewer.screens import Sketcher
 from pytest_vrski.report.viewer.trace import About, trace_of
-from vrski_eval.leaderboard.publishable import without_folders
+from vrski_eval.parallel import in_batches
 from vrski_eval.records import Episode, Key, Run
+from vrski_eval.sharing import without_folders
 
 FOLDER = "traces"
 
 # A page ends with what it was made from.
 _STAMP = re.compile(rb"<!-- For the leaderboard, from ([0-9a-f]{16}) -->\s*\Z")
-_BATCH = 40
 
 
 class Traces(NamedTuple):
@@ -63,7 +62,7 @@ def write_traces(runs: Mapping[str, Run], out: Path, most: int) -> Traces:
         check_replaceable(path)
     for path, content in shared.items():
         write_page(path, content)
-    problems = dict(_write_all(due))
+    problems = dict(in_batches(_write, due))
     pages = {key: job.page for key, job in jobs.items() if job.page not in problems}
     for page in made.keys() - pages.values():
         page.unlink()
@@ -105,17 +104,6 @@ def _stamp_of(page: Path) -> str | None:
         if found := _STAMP.search(file.read()):
             return found[1].decode()
     return None
-
-
-def _write_all(jobs: Sequence[_Job]) -> Iterator[tuple[Path, str]]:
-    batches = [jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH)]
-    if len(batches) < 2:
-        yield from _write(jobs)
-        return
-    # Windows allows no more than 61.
-    with ProcessPoolExecutor(min(len(batches), os.cpu_count() or 1, 61)) as pool:
-        for problems in pool.map(_write, batches):
-            yield from problems
 
 
 def _write(jobs: Sequence[_Job]) -> list[tuple[Path, str]]:

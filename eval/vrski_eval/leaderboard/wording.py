@@ -70,7 +70,7 @@ def cost(row: Row) -> float:
 
 def _per_reported_episode(row: Row, total: str) -> float:
     """An episode that was cut short before it reported was not free."""
-    return float(row.score[total] / max(row.score["episodes"] - row.score["usage_unknown"], 1))
+    return float((row.score[total] or 0) / max(row.score["episodes"] - row.score["usage_unknown"], 1))
 
 
 def money(amount: float) -> str:

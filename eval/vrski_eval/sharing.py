@@ -1,0 +1,36 @@
+"""Runs are shared, so they name no folder of the machine and hold none of its keys."""
+
+import hashlib
+import os
+import re
+
+from pytest_vrski import hooks
+
+_ROOT = r"(?:~|[A-Za-z]:)?[\\/]"
+# A path that is the whole text, or is quoted, may have spaces in it.
+_FOLDERS = re.compile(rf"""(?:^{_ROOT}.*[\\/]|(?<=['"]){_ROOT}[^'"]*[\\/]|(?<![\w<./]){_ROOT}(?:[^\s\\/]+[\\/])+)""")
+_KEY_NAME = re.compile("(KEY|TOKEN|SECRET|PASSWORD)S?(?![A-Z])", re.IGNORECASE)
+_SHORTEST_KEY = 8
+
+
+def without_folders(text: str) -> str:
+    return _FOLDERS.sub("", text)
+
+
+def without_keys(text: str) -> str:
+    redactor = hooks.new_redactor()
+    for name, value in os.environ.items():
+        if len(value) >= _SHORTEST_KEY and _KEY_NAME.search(name):
+            redactor.add(value)
+    return redactor(text)
+
+
+def shareable(spec: str) -> str:
+    """`--agent` or `--suite` as a run stores it."""
+    return without_folders(without_keys(spec).rstrip("/\\"))
+
+
+def identity(spec: str) -> str:
+    """The same, and still another for a namesake in another folder, which must not resume its run."""
+    short, whole = shareable(spec), without_keys(spec)
+    return short if short == whole else f"{short} #{hashlib.sha256(os.fsencode(whole)).hexdigest()[:6]}"
