@@ -90,15 +90,18 @@ class Redactor:
             self._matched.add(found[0])
         return found[0] and REDACTED
 
-    def could_be(self, stored: str, given: str) -> bool:
-        """Whether `stored`, which may hold masks, can have been made from `given`."""
+    def could_be(self, stored: str, given: str, hidden: str = "(?s:.)*") -> bool:
+        """Whether `stored` can have been made from `given`, if each mask stands for a match of `hidden`."""
         if stored == given:
             return True
         if not has_mask(stored):
             return False
         # Without the patterns there is no telling what they matched, so anything may have.
         wild = re.escape(SECRET) if self._patterns else _MASKS
-        shape = re.compile(".*".join(map(re.escape, re.split(wild, stored))), re.DOTALL)
+        first, *rest = map(re.escape, re.split(wild, stored))
+        # Atomic, so that a text with many masks does not take exponential time to be refused.
+        middle = "".join(f"(?>{hidden}?{part})" for part in rest[:-1])
+        shape = re.compile(first + middle + "".join(hidden + part for part in rest[-1:]))
         return any(shape.fullmatch(text) for text in (given, self._mask_patterns(given), self(given)))
 
 
@@ -136,6 +139,8 @@ def _spellings(secret: str) -> set[str]:
         html.escape(secret).replace("&#x27;", "'"),
         json.dumps(secret)[1:-1],
         repr(secret)[1:-1],
+        repr(secret.encode(errors="replace"))[2:-1],
+        secret.encode("unicode_escape").decode(),  # In a test's id.
         secret.replace(" ", "%s"),
     }
     if "'" in secret:

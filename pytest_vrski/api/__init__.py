@@ -29,10 +29,11 @@ def connect(
     screenshots: Screenshots = "each",
     redact: Iterable[str | re.Pattern[str]] = (),
     recipes: Iterable[str | Path] = (),
+    task: str = "",
 ) -> Session:
     """A session on `device` (a serial, "auto", "virtual", "cassette:PATH" or your own), or on the cassette
     `replay`. Use it in a `with` block: `record` is saved, and `replay` checked, when that ends without error.
-    Until then, calls to models are recorded or replayed too.
+    Until then, calls to models are recorded or replayed too. `task` says what the recording is of.
     """
     if (device is None) == (replay is None) or (replay is not None and record is not None):
         raise BadInput('Give either a device, as in connect("virtual", record=PATH), or connect(replay=PATH).')
@@ -40,7 +41,7 @@ def connect(
         raise BadInput(f'screenshots is {screenshots!r}. Use "each" or "asked".')
     redactor = hooks.new_redactor([redact] if isinstance(redact, str | re.Pattern) else redact)
     folders = [Path(folder) for folder in ([recipes] if isinstance(recipes, str | Path) else recipes)]
-    setup = Setup(redactor, Timing(timeout, settle_timeout), policy, screenshots, recipes=folders)
+    setup = Setup(redactor, Timing(timeout, settle_timeout), policy, screenshots, recipes=folders, task=task)
     opened: list[Phone] = []
 
     def phone(name: str) -> Phone:

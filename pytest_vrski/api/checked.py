@@ -100,7 +100,7 @@ class Checked(Recorded):
         return driver
 
     def _passes_on(self, recording: Recording, *, values: bool) -> bool:
-        setup = replace(self.setup, redactor=self._known_at_start.copy(), watchers=())
+        setup = replace(self.setup, redactor=self._known_at_start.copy(), watchers=(), needs_its_model_calls=False)
         trial = Replayed(setup, self.folder, lambda origin: "", recording)
         try:
             for name, driver in self.drivers.items():

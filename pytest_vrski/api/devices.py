@@ -83,7 +83,7 @@ def open_phone(
     while True:
         # With all of them lost there is nothing better to try, and one may have come back.
         pool = [serial for serial in free if serial not in lost] or free[:1]
-        lease = Lease(pool, link.address, math.inf if shared else timeout, holding=ours)
+        lease = Lease(pool, link.address, link.timeout if shared else timeout, ours, take_turns=shared)
         try:
             return _connect(lease, link.timeout, try_it=len(pool) > 1)
         except BaseException as error:

@@ -14,14 +14,14 @@ import msgspec
 from pytest_vrski.api.devices import Phone
 from pytest_vrski.api.watching import through_hooks
 from pytest_vrski.cassette.load import is_cassette, load
-from pytest_vrski.cassette.model import Author, Recording
+from pytest_vrski.cassette.model import Author, Recording, Step
 from pytest_vrski.cassette.player import Player, Replay
 from pytest_vrski.cassette.recorder import Recorder
 from pytest_vrski.cassette.rewrite import swap_values
 from pytest_vrski.cassette.save import check_replaceable, save
 from pytest_vrski.cassette.tape import Tape
 from pytest_vrski.cassette.traffic.capture import Capture
-from pytest_vrski.cassette.traffic.clients import Traffic
+from pytest_vrski.cassette.traffic.exchange import Traffic
 from pytest_vrski.cassette.traffic.playback import Playback
 from pytest_vrski.device import Device, Origin
 from pytest_vrski.errors import CassetteMismatch, CassetteMissing, VrskiError
@@ -47,6 +47,10 @@ class Setup:
     #: Patterns of text whose changes are not drift.
     drift_ignore: Sequence[str] = ()
     author: Author | None = None
+    #: What the recording is of, in words.
+    task: str = ""
+    #: A script may follow an agent's recording with no model at all. The agent itself may not.
+    needs_its_model_calls: bool = False
     #: Each makes, for a phone of a take, what is told of its actions.
     watchers: Sequence[Callable[["Take", str], Watcher | None]] = (through_hooks,)
 
@@ -145,7 +149,7 @@ class Taped(Live):
 
     def __init__(self, setup: Setup, phone: Callable[[str], Phone]) -> None:
         super().__init__(setup, phone)
-        self._tape = Tape(setup.redactor)
+        self._tape = Tape(setup.redactor, setup.task)
         self._tape.raw.inherited, self._tape.raw.author = setup.inherited, setup.author
         self._capture = Capture(self._tape)
         self._recorders: list[Recorder] = []
@@ -199,6 +203,7 @@ class Replayed(Take):
         self._remedy = remedy
         self._loaded = loaded
         self._players: dict[str, Player] = {}
+        self._steps: dict[str, list[Step]] = {}
         self._playback: Playback | None = None
         self._lock = threading.Lock()
 
@@ -221,7 +226,7 @@ class Replayed(Take):
         return self.replay.mismatch if self._players or self._playback else None
 
     @property
-    def traffic(self) -> Traffic:
+    def traffic(self) -> Playback:
         with self._lock:
             if self._playback is None:
                 remedy = self._remedy(self.replay.recording.origin)
@@ -230,7 +235,7 @@ class Replayed(Take):
             return self._playback
 
     def position(self, name: str) -> tuple[int, bool]:
-        step = self.replay.recording.steps_of(name)[self._players[name].position]
+        step = self._steps[name][self._players[name].position]
         return step.step, step.timeline.picture is not None
 
     def end_body(self) -> None:
@@ -246,8 +251,8 @@ class Replayed(Take):
 
     def finish(self) -> Outcome:
         self.replay.check_complete()
-        if self._playback is not None:
-            self._playback.check_complete()
+        if self._playback is not None or (self.setup.needs_its_model_calls and self.replay.recording.calls):
+            self.traffic.check_complete()
         return Outcome("replayed", self.replay.recording.origin)
 
     def showing(self, name: str, reachable: bool) -> tuple[bytes | None, bytes | None]:
@@ -255,6 +260,7 @@ class Replayed(Take):
 
     def _new_driver(self, name: str, reader: ScreenReader) -> Driver:
         self._players[name] = self.replay.player(name, reader)
+        self._steps[name] = self.replay.recording.steps_of(name)
         driver = self._drive(self._players[name], reader)
         driver.needs_secrets = False
         return driver

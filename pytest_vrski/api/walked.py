@@ -8,7 +8,7 @@ from pytest_vrski.api.devices import Phone
 from pytest_vrski.api.takes import Outcome, Setup, Taped
 from pytest_vrski.cassette.load import cassettes_below, load
 from pytest_vrski.cassette.model import Recording
-from pytest_vrski.cassette.traffic.clients import Traffic
+from pytest_vrski.cassette.traffic.exchange import Traffic
 from pytest_vrski.cassette.walker import Walker
 from pytest_vrski.device import Origin, Reply
 from pytest_vrski.device.actions import Action

@@ -19,11 +19,18 @@ _DEADLOCK_AFTER = 2
 
 class Lease:
     """Holds the first of `serials` that is or becomes free within `patience` seconds. `holding` are the
-    devices that the caller has already, and keeps while it waits.
+    devices that the caller has already, and keeps while it waits. Holders that `take_turns` wait for each other
+    however long it takes, but not for anyone else, who may never let go.
     """
 
     def __init__(
-        self, serials: Sequence[str], server: tuple[str, int], patience: float, holding: Collection[str] = ()
+        self,
+        serials: Sequence[str],
+        server: tuple[str, int],
+        patience: float,
+        holding: Collection[str] = (),
+        *,
+        take_turns: bool = False,
     ) -> None:
         self._server = server
         began = last_hope = time.monotonic()
@@ -32,8 +39,14 @@ class Lease:
                 self.serial, self._lock = serial, FileLock(self._file(serial, "lock"), thread_local=False)
                 with suppress(Timeout):
                     self._lock.acquire(blocking=False)
-                    self.since = time.monotonic()
+                    self.since, sign = time.monotonic(), self._file(serial, "turns")
+                    if take_turns:
+                        sign.touch()
+                    else:
+                        sign.unlink(missing_ok=True)
                     return
+            if take_turns and any(self._file(serial, "turns").exists() for serial in serials):
+                began = time.monotonic()
             in_use = f"{' and '.join(serials)} {'is' if len(serials) == 1 else 'are'} in use by another"
             if time.monotonic() >= began + patience:
                 raise DeviceError(f"{in_use} test run or session. Wait for it to end, or choose another device.")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -44,6 +44,16 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     from pytest_vrski.plugin.recipe_files import RecipeFile
 
     return RecipeFile.from_parent(parent, path=file_path)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, Any]:
+    report = yield
+    if report.failed and isinstance(collector, pytest.Module):
+        from pytest_vrski.plugin.keyless import collected_with_keys
+
+        return collected_with_keys(collector, report)
+    return report
 
 
 def pytest_report_header(config: pytest.Config) -> str | None:

@@ -13,13 +13,15 @@ from pytest_vrski.api.watching import told
 from pytest_vrski.cassette.model import MAIN_PHONE
 from pytest_vrski.device.actions import Action
 from pytest_vrski.plugin.evidence import Evidence
+from pytest_vrski.redaction import Redactor
 from pytest_vrski.report import allure
 from pytest_vrski.screen import Screen, ScreenReader
 from pytest_vrski.session.driver import Watcher
 
 
 class Allure:
-    def __init__(self, listener: Any) -> None:
+    def __init__(self, config: pytest.Config, listener: Any, redactor: Redactor) -> None:
+        config.add_cleanup(allure.mask_results(redactor))
         self._listener = listener
         self._steps: dict[Take, allure.Steps] = {}
 

@@ -64,8 +64,11 @@ class Chooser:
         device = self._options.devices or ["virtual" if origin == "virtual" else "auto"]
         test = self._owners.test.node if self._owners.test and owner.setup is None else owner.node
         words = [*(f"--vrski-device={spec}" for spec in device), "--vrski-mode=record", *self._options.repeat]
-        chosen = str(self._config.cwd_relative_nodeid(test.nodeid))
-        return shlex.join(["pytest", *words, *([chosen] if chosen else [])])
+        if not isinstance(test, pytest.Session):
+            here = self._config.invocation_params.dir
+            file = test.path.relative_to(here) if test.path.is_relative_to(here) else test.path
+            words.append(file.as_posix() + "".join(test.nodeid.partition("::")[1:]))
+        return shlex.join(["pytest", *words])
 
     def _setup_of(self, owner: Owner, folder: Path | None) -> Setup:
         options, marker = self._options, marker_of(owner.node)
@@ -82,6 +85,7 @@ class Chooser:
             recipes=options.recipes,
             drift_ignore=options.drift_ignore,
             author=self._author(owner, folder),
+            needs_its_model_calls=not (owner.kind == "test" and marker.get("cassette")),
         )
 
     def _author(self, owner: Owner, folder: Path | None) -> Author | None:

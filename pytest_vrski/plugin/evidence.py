@@ -4,7 +4,7 @@ import io
 import traceback
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pytest_vrski.api.checked import Checked
 from pytest_vrski.api.takes import Take
@@ -14,7 +14,6 @@ from pytest_vrski.cassette.save import save
 from pytest_vrski.cassette.scrub import clean_dump, secret_boxes
 from pytest_vrski.errors import DeviceError, ExpectationFailed, VrskiError
 from pytest_vrski.plugin.naming import safe_name
-from pytest_vrski.redaction import Redactor
 from pytest_vrski.screen import ScreenReader
 
 _MOST_CHANGES = 15
@@ -27,7 +26,7 @@ class Evidence(NamedTuple):
     files: dict[str, Path]
 
 
-def keep(take: Take, folder: Path, title: str, failure: BaseException | None) -> Evidence:
+def keep(take: Take, folder: Path, title: str, failure: BaseException | None, last_phone: str) -> Evidence:
     """Trouble here is told in the report too, and never replaces the failure."""
     texts, files = evidence = Evidence([], {})
     redactor = take.setup.redactor
@@ -35,16 +34,18 @@ def keep(take: Take, folder: Path, title: str, failure: BaseException | None) ->
         texts.append(("cassette mismatch", str(take.mismatch)))
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for name in take.drivers:
+        for name in sorted(take.drivers, key=lambda name: name != last_phone):
             dump, screenshot = take.showing(name, reachable=not isinstance(failure, DeviceError))
-            texts.append(("the screen" + f" of {name}" * (len(take.drivers) > 1), _compact_view(take, name, dump)))
+            whose = f" of {name}" + ", the phone used last" * (name == last_phone) if len(take.drivers) > 1 else ""
+            texts.append((f"the screen{whose}", _compact_view(take, name, dump)))
             files |= _write_screen(take, name, folder, dump, screenshot)
         if isinstance(take, Checked) and not isinstance(failure, AppDrifted) and (drift := take.drift_so_far()):
             texts.append(("what the app has changed since the cassette", "\n".join(drift)))
-        if recording := take.so_far():
-            texts += _last_change(recording, ScreenReader(redactor))
+        if (recording := take.so_far()) and recording.steps:
+            phone = last_phone if last_phone in recording.phones else recording.steps[-1].phone
+            texts += _last_change(recording, phone, ScreenReader(redactor))
             error = redactor("".join(traceback.format_exception_only(failure)).strip() if failure else "")
-            files |= _write_trace(recording, folder, redactor(title), error)
+            files |= _write_trace(recording, folder, redactor(title), error, phone)
         texts.append(("files", "\n".join([str(folder), *([files["trace"].as_uri()] if "trace" in files else [])])))
     except (OSError, VrskiError) as error:
         texts.append(("files", f"They could not be written to {folder}: {error}"))
@@ -55,8 +56,7 @@ class AppDrifted(ExpectationFailed):
     """Its message holds the drift already."""
 
 
-def _last_change(recording: Recording, reader: ScreenReader) -> list[tuple[str, str]]:
-    phone = recording.steps[-1].phone
+def _last_change(recording: Recording, phone: str, reader: ScreenReader) -> list[tuple[str, str]]:
     steps, size = recording.steps_of(phone)[-2:], recording.phones[phone].size
     screens = [screen for step in steps if (screen := reader.read_if_legible(recording.last_frame(step), size))]
     if len(screens) < 2:
@@ -66,13 +66,14 @@ def _last_change(recording: Recording, reader: ScreenReader) -> list[tuple[str, 
     return [("diff of the last action", "\n".join([*changes[:_MOST_CHANGES], *more]))]
 
 
-def _write_trace(recording: Recording, folder: Path, title: str, error: str) -> dict[str, Path]:
+def _write_trace(recording: Recording, folder: Path, title: str, error: str, phone: str) -> dict[str, Path]:
     from pytest_vrski.report.viewer import trace_page
+    from pytest_vrski.report.viewer.folders import CASSETTE_FOLDER, ERROR_FILE
 
-    save(replace(recording, author=None), folder / "cassette")
-    (folder / "error.txt").write_text(error, encoding="utf-8", errors="replace")
-    (folder / "trace.html").write_text(trace_page(recording, title=title, error=error), "utf-8", "replace")
-    return {"cassette": folder / "cassette", "trace": folder / "trace.html"}
+    save(replace(recording, author=None), folder / CASSETTE_FOLDER)
+    (folder / ERROR_FILE).write_text(error, encoding="utf-8", errors="replace")
+    (folder / "trace.html").write_text(trace_page(recording, title=title, error=error, phone=phone), "utf-8", "replace")
+    return {"cassette": folder / CASSETTE_FOLDER, "trace": folder / "trace.html"}
 
 
 def _compact_view(take: Take, name: str, dump: bytes | None) -> str:
@@ -97,29 +98,3 @@ def _write_screen(take: Take, name: str, folder: Path, dump: bytes | None, scree
         Image.open(io.BytesIO(pictures.blacked_out(screenshot, boxes))).save(png, compress_level=3)
     of_phone = stem.removeprefix("screen").replace("-", "_", 1)
     return {f"{kind}{of_phone}": path for kind, path in (("dump", xml), ("screenshot", png)) if path.exists()}
-
-
-def redact_report(report: Any, redactor: Redactor) -> None:
-    """A traceback quotes source lines and arguments, and captured output is whatever the test printed."""
-    report.sections = [(title, redactor(content)) for title, content in report.sections]
-    report.longrepr = _redacted(report.longrepr, redactor, set())
-    if hasattr(report, "wasxfail"):
-        report.wasxfail = redactor(report.wasxfail)
-
-
-def redact_error(error: object, redactor: Redactor) -> None:
-    if isinstance(error, Exception):
-        error.args = tuple(redactor(part) if isinstance(part, str) else part for part in error.args)
-
-
-def _redacted(value: Any, redactor: Redactor, seen: set[int]) -> Any:
-    if isinstance(value, str):
-        return redactor(value)
-    if type(value) in (list, tuple):
-        return type(value)(_redacted(item, redactor, seen) for item in value)
-    if hasattr(value, "toterminal") and id(value) not in seen:
-        seen.add(id(value))
-        for name, inner in vars(value).items():
-            if name not in ("style", "path"):
-                vars(value)[name] = _redacted(inner, redactor, seen)
-    return value

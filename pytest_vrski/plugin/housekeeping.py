@@ -73,8 +73,8 @@ class Housekeeping:
         return {
             "whole": len(session.items) >= self._collected and not self._interrupted,
             "in_use": list(map(str, self._owners.in_use)),
-            "modules": list({str(item.path) for item in session.items}),
-            "unproven": {i.nodeid: (str(self._folder_of(i)), list(getattr(i, "fixturenames", ()))) for i in unproven},
+            "functions": list({(str(item.path), _function_of(item)) for item in session.items}),
+            "unproven": {item.nodeid: str(self._folder_of(item)) for item in unproven},
             "skipped_module": self._skipped_module,
         }
 
@@ -92,15 +92,18 @@ class Housekeeping:
         stock = self._stock or [self._take_stock(session)]
         if not all(one["whole"] for one in stock):
             return "some tests were left out"
-        skipped = [needs for one in stock for test, needs in one["unproven"].items() if test not in self._passed]
+        skipped = [name for one in stock for test, name in one["unproven"].items() if test not in self._passed]
+        collected: dict[Path, set[str]] = {}
+        for module, function in stock[0]["functions"]:
+            collected.setdefault(Path(module), set()).add(function)
+        walked = [spec.partition(":")[2].partition("#")[0] for spec in self._options.devices if "cassette:" in spec]
         use = Use(
             self._config.rootpath,
             self._options.cassette_dir,
             self._places(),
-            wanted={*(Path(name) for one in stock for name in one["in_use"]), *(Path(name) for name, _ in skipped)},
-            modules={Path(name) for one in stock for name in one["modules"]},
-            skipped_fixtures={name for _, names in skipped for name in names},
-            skipped_module=any(one["skipped_module"] for one in stock),
+            wanted=set(map(Path, [*(name for one in stock for name in one["in_use"]), *skipped, *walked])),
+            collected=collected,
+            some_skipped=bool(skipped) or any(one["skipped_module"] for one in stock),
         )
         unused, others_have_some = use.unused()
         if others_have_some and self._config.args_source == pytest.Config.ArgsSource.ARGS:
@@ -114,3 +117,7 @@ class Housekeeping:
             self.lines = [f"{count}, which --vrski-prune deletes:", *(f"  {name}" for name in names[:_MOST_LISTED])]
             self.lines += [f"  and {len(names) - _MOST_LISTED} more"] * (len(names) > _MOST_LISTED)
         return ""
+
+
+def _function_of(item: pytest.Item) -> str:
+    return ".".join(item.nodeid.partition("::")[2].partition("[")[0].split("::"))

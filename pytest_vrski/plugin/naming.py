@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ def own_folder(owner: Owner, options: Options) -> Path:
     return options.cassette_dir / relative_folder(owner)
 
 
-def relative_folder(owner: Owner) -> Path:
+def relative_folder(owner: Owner, mask: Callable[[str], str] = str) -> Path:
     """`<module path>/<test name>`; a fixture's is `fixture.<name>` under what it lasts for."""
     node = owner.node
     inside = [
@@ -43,13 +44,13 @@ def relative_folder(owner: Owner) -> Path:
     names = [part.name for part in inside]
     twinned = any(map(_has_twin, inside))
     if owner.fixture is None:
-        place = _module_path(node)
+        place = module_path(node)
     else:
         names += ["fixture", _fixture_name(owner)] + ["teardown"] * (owner.kind == "teardown")
         # Fixtures that last longer than a module are told apart by where they are defined.
         wide = isinstance(node, pytest.Session | pytest.Directory)
-        place = Path(owner.fixture.baseid.partition("::")[0].removesuffix(".py")) if wide else _module_path(node)
-    return place / safe_name(".".join(names), twinned)
+        place = Path(owner.fixture.baseid.partition("::")[0].removesuffix(".py")) if wide else module_path(node)
+    return place / safe_name(_masked(".".join(names), mask), twinned)
 
 
 def safe_name(name: str, twinned: bool = False) -> str:
@@ -61,11 +62,16 @@ def safe_name(name: str, twinned: bool = False) -> str:
     return f"{slug.replace('.', '_') if _RESERVED_ON_WINDOWS.fullmatch(slug) else slug}-{_digest(name)}"
 
 
+def _masked(name: str, mask: Callable[[str], str]) -> str:
+    function, bracket, parameters = name.partition("[")
+    return function + bracket + mask(parameters)
+
+
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
 
 
-def _module_path(node: Any) -> Path:
+def module_path(node: Any) -> Path:
     path: Path = node.path.with_suffix("")
     root = node.config.rootpath
     return path.relative_to(root) if path.is_relative_to(root) else Path(path.parent.name, path.name)

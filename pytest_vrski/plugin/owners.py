@@ -29,6 +29,8 @@ class Owner:
         #: The set-ups of the wider fixtures that it asks for.
         self.needs: list[Owner] = []
         self.take: Take | None = None
+        #: The name of the phone that it used last.
+        self.last_phone = ""
         self.passed = False
         self.error: BaseException | None = None
         #: Any of its reports failed, which a subtest's can while the test's own passes.

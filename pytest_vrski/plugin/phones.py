@@ -7,7 +7,6 @@ from contextlib import nullcontext
 from pytest_vrski.api.devices import Phone, is_simulated, open_phone
 from pytest_vrski.errors import DeviceError
 from pytest_vrski.plugin.options import Options
-from pytest_vrski.plugin.owners import Owner
 from pytest_vrski.redaction import Redactor
 from pytest_vrski.session import Session
 
@@ -18,7 +17,7 @@ _TURN_SECONDS = 10
 class _Held:
     def __init__(self, session: Session) -> None:
         self.session = session
-        self.holders: set[Owner] = set()
+        self.holders: set[object] = set()
         self.phone: Phone | None = None
         self.spec = ""
         self.failed = False
@@ -39,7 +38,7 @@ class Phones:
     def names(self) -> list[str]:
         return list(self._held)
 
-    def hold(self, name: str, owner: Owner, new_session: Callable[[], Session]) -> Session:
+    def hold(self, name: str, owner: object, new_session: Callable[[], Session]) -> Session:
         if name not in self._held:
             self._held[name] = _Held(new_session())
         self._held[name].holders.add(owner)
@@ -69,7 +68,7 @@ class Phones:
         for held in self._held.values():
             held.failed = True
 
-    def release(self, owner: Owner) -> None:
+    def release(self, owner: object) -> None:
         for name, held in list(self._held.items()):
             held.holders.discard(owner)
             if held.holders:

@@ -5,7 +5,7 @@ it is saved or checked.
 from collections.abc import Generator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pytest
 
@@ -16,48 +16,42 @@ from pytest_vrski.api.walked import Walked
 from pytest_vrski.api.watching import through_hooks
 from pytest_vrski.cassette.load import is_cassette
 from pytest_vrski.cassette.model import MAIN_PHONE
-from pytest_vrski.cassette.traffic.clients import Traffic
+from pytest_vrski.cassette.traffic.exchange import Traffic
 from pytest_vrski.cassette.traffic.listening import Listener
-from pytest_vrski.errors import BadInput, DeviceError, VrskiError
+from pytest_vrski.errors import BadInput, DeviceError, ExpectationFailed, VrskiError
 from pytest_vrski.plugin import evidence, naming
 from pytest_vrski.plugin.choosing import Chooser
+from pytest_vrski.plugin.masking import Masking
 from pytest_vrski.plugin.owners import Owner, Owners, uses_a_phone
 from pytest_vrski.plugin.phones import Phones
+from pytest_vrski.plugin.reporting import Reporting
 from pytest_vrski.plugin.sleeping import Sleeping
-from pytest_vrski.plugin.summary import Event
 from pytest_vrski.session import Session
 from pytest_vrski.session.driver import Driver
 from pytest_vrski.settings import Timing
 
-if TYPE_CHECKING:
-    from pytest_vrski.plugin.allure import Allure
+_NOT_PASSED = "it did not pass, so replay will miss its cassette; mark it vrski(cassette=None) to skip it there"
 
 
 class Run:
     def __init__(self, config: pytest.Config, owners: Owners) -> None:
-        self._config = config
         self._owners = owners
         self._options = options = owners.options
         config.add_cleanup(hooks.adopt(plugin for _, plugin in config.pluginmanager.list_name_plugin()))
         # One for the whole run: a password typed in one test may be on the screen in the next.
         self._redactor = hooks.new_redactor(options.redact)
-        self._known_outside_tests = self._redactor.copy()
-        self._phones = Phones(self._options, self._redactor, hasattr(config, "workerinput"))
-        self._allure: Allure | None = None
-        if listener := config.pluginmanager.get_plugin("allure_listener"):
-            from pytest_vrski.plugin import allure
-
-            self._allure = allure.Allure(listener)
+        self._masking = Masking(config, self._redactor)
+        self._reporting = Reporting(config, owners, self._redactor)
+        self._allure = self._reporting.allure
+        self._phones = Phones(options, self._redactor, hasattr(config, "workerinput"))
         watchers = [through_hooks, self._allure.watcher] if self._allure else [through_hooks]
-        setup = Setup(self._redactor, Timing(), watchers=watchers)
-        self._chooser = Chooser(config, owners, setup, self._phones.phone)
+        self._chooser = Chooser(config, owners, Setup(self._redactor, Timing(), watchers=watchers), self._phones.phone)
         self._listener: Listener | None = None
+        config.pluginmanager.register(self._masking, "vrski-masking")
         config.pluginmanager.register(Sleeping(owners), "vrski-sleeping")
         self._torn_down: list[Owner] = []
         #: Set-ups that returned a value, which pytest goes on handing out, but did not fit their cassettes.
         self._broken: dict[Owner, VrskiError] = {}
-        self._events: list[Event] = []
-        self._sections: list[tuple[str, str]] = []
 
     def begin(self, owner: Owner) -> None:
         """From here until the test ends, calls to models belong to whoever is running."""
@@ -65,6 +59,7 @@ class Run:
         if self._listener is None:
             with _PlainErrors():
                 self._listener = Listener(self._traffic, stand_in_keys=self._chooser.replays_model(owner))
+        self._listener.come_first()
 
     def connect(self, name: str = MAIN_PHONE) -> Session:
         __tracebackhide__ = True
@@ -72,7 +67,7 @@ class Run:
             if not isinstance(name, str) or not name:
                 raise BadInput(f'The name of a phone is a string, such as "alice", not {name!r}.')
             owner = self._owner()
-            session = self._phones.hold(name, owner.setup or owner, lambda: Session.over(partial(self._driver, name)))
+            session = self._hold(name, owner.setup or owner)
             # A missing phone is an error in set-up; a missing cassette is left to fail the test itself.
             # A worker waits until a phone is used, so that it can lease all that the test needs at once.
             if isinstance(take := self._take(owner), Live) and not (self._phones.in_worker or isinstance(take, Walked)):
@@ -81,45 +76,45 @@ class Run:
 
     def fixture_ended(self, owner: Owner) -> None:
         __tracebackhide__ = True
-        if owner.error is None:
-            self._meet_the_phones(owner.take)
-        if owner.setup is not None:
+        visitor = object()
+        try:
+            if owner.error is None:
+                self._meet_the_phones(owner.take, visitor)
+            if owner.setup is None:
+                self._set_up_ended(owner)
+                return
             if owner.take is not None:
                 owner.take.stop()
             # Whether a teardown went well shows only when pytest's phase ends.
             self._torn_down.append(owner)
             self._phones.release(owner.setup)
-            return
-        self._known_outside_tests = self._redactor.copy()
-        if isinstance(owner.error, Exception):
-            self._keep_evidence(owner, owner.error)
-        try:
-            self._finish(owner)
-        except VrskiError as error:
-            self._broken[owner] = error
-            raise
+        finally:
+            self._phones.release(visitor)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
         __tracebackhide__ = True
         for setup, error in self._broken.items():
-            if (
-                setup in self._owners.standing
-                and setup.fixture
-                and setup.fixture.argname in getattr(item, "fixturenames", ())
-            ):
+            asked_for = setup.fixture and setup.fixture.argname in getattr(item, "fixturenames", ())
+            if asked_for and setup in self._owners.standing:
                 raise error.with_traceback(None)
         test = self._owners.test
         assert test is not None
+        if self._listener is not None:
+            self._listener.come_first()
         try:
             yield
         except (pytest.skip.Exception, pytest.xfail.Exception):
             if test.take is not None and test.take.mismatch is not None:
                 raise test.take.mismatch.with_traceback(None) from None
             raise
+        except (VrskiError, ExpectationFailed) as error:
+            if test.take is not None and len(test.take.drivers) > 1:
+                error.add_note(f"The phone used last was {test.last_phone}.")
+            raise
         with _PlainErrors():
             if take := self._take_if_due(test):
-                self._meet_the_phones(take)
+                self._meet_the_phones(take, test)
                 take.end_body()
                 if self._options.drift == "fail" and isinstance(take, Checked):
                     self._refuse_drift(test, take.drift_so_far())
@@ -154,34 +149,13 @@ class Run:
             test.passed = report.when == "call" and report.passed and not test.failed
             if report.failed:
                 test.failed = True
-                self._keep_evidence(test, call.excinfo.value if call.excinfo else None)
+                self._failed(test, call.excinfo.value if call.excinfo else None)
             elif report.skipped and isinstance(test.take, Recorded) and not is_cassette(test.take.folder):
-                note = (
-                    "it did not pass, so replay will miss its cassette; mark it vrski(cassette=None) to skip it there"
-                )
-                self._events.append(Event("not recorded", self._shown(test.take.folder), "", [note], []))
-        self._events += [Event("lost", serial, "", [why], []) for serial, why in self._phones.lost.items()]
-        report.sections += self._sections
-        # Plain data on the report reaches the controller under xdist too.
-        report.vrski_events = [tuple(event) for event in self._events]
-        self._events, self._sections = [], []
-        evidence.redact_report(report, self._redactor)
-        if report.when == "teardown":
-            self._redactor.forget_pins_since(self._known_outside_tests)
+                self._reporting.tell("not recorded", test.take.folder, notes=[_NOT_PASSED])
+        for serial, why in self._phones.lost.items():
+            self._reporting.tell("lost", serial, notes=[why])
+        self._reporting.hand_over(report)
         return report
-
-    @pytest.hookimpl(wrapper=True, trylast=True, specname="pytest_runtest_makereport")
-    def pytest_redact_before_other_plugins(self, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
-        """Allure and the like read the report, and the error itself, as soon as it is made."""
-        report = yield
-        evidence.redact_report(report, self._redactor)
-        if call.excinfo is not None:
-            evidence.redact_error(call.excinfo.value, self._redactor)
-        return report
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_warning_recorded(self, warning_message: Any) -> None:
-        evidence.redact_error(warning_message.message, self._redactor)
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self) -> None:
@@ -195,19 +169,28 @@ class Run:
 
     def _traffic(self) -> Traffic | None:
         owner = self._owners.current
-        if owner is None or (owner.take is None and owner.kind != "test" and not owner.has_phone):
-            return None
-        return self._take(owner).traffic
+        return self._take(owner).traffic if owner and (owner.take or self._is_ours(owner)) else None
+
+    def _is_ours(self, owner: Owner) -> bool:
+        """A fixture with no phone is, if it is set up for a test that has one."""
+        if owner.kind == "test":
+            return self._listener is not None or uses_a_phone(owner.node)
+        return owner.has_phone or (owner.setup.take if owner.setup else self._listener) is not None
 
     def _owner(self) -> Owner:
         if self._owners.current is None:
             raise BadInput("A phone can be used only while a test or a fixture is running.")
         return self._owners.current
 
+    def _hold(self, name: str, holder: object) -> Session:
+        return self._phones.hold(name, holder, lambda: Session.over(partial(self._driver, name)))
+
     def _driver(self, name: str) -> Driver:
         __tracebackhide__ = True
         with _PlainErrors():
-            return self._take(self._owner()).driver(name)
+            owner = self._owner()
+            owner.last_phone = name
+            return self._take(owner).driver(name)
 
     def _take(self, owner: Owner) -> Take:
         if owner.take is None:
@@ -219,16 +202,28 @@ class Run:
         """An owner that did nothing still answers to its cassette, which may say that it should have."""
         if owner.take is not None:
             return owner.take
-        if owner.kind == "test" and not uses_a_phone(owner.node):
+        if not self._is_ours(owner):
             return None
         folder = self._chooser.folder(owner)
         return self._take(owner) if folder is not None and is_cassette(folder) else None
 
-    def _meet_the_phones(self, take: Take | None) -> None:
+    def _meet_the_phones(self, take: Take | None, holder: object) -> None:
         """Even a cassette with no action says where it is from."""
         if isinstance(take, Recorded) and not take.drivers:
-            for name in self._phones.names:
+            for name in self._phones.names or [MAIN_PHONE]:
+                self._hold(name, holder)
                 take.driver(name)
+
+    def _set_up_ended(self, owner: Owner) -> None:
+        __tracebackhide__ = True
+        self._masking.outlast_the_test()
+        if isinstance(owner.error, Exception):
+            self._failed(owner, owner.error)
+        try:
+            self._finish(owner)
+        except VrskiError as error:
+            self._broken[owner] = error
+            raise
 
     def _finish(self, owner: Owner) -> None:
         __tracebackhide__ = True
@@ -241,12 +236,12 @@ class Run:
             if owner.kind != "teardown":
                 take.stop()
             if isinstance(take, Recorded):
-                self._refuse_secret_name(take.folder)
+                self._refuse_secret_name(owner, take.folder)
             outcome = take.finish()
             if isinstance(take, Recorded):
                 self._chooser.claimed[take.folder] = owner.node.nodeid
-            name = self._shown(take.folder) if hasattr(take, "folder") else owner.node.nodeid
-            self._events.append(Event(outcome.what, name, outcome.origin or "", [*outcome.notes], [*outcome.drift]))
+            subject = getattr(take, "folder", owner.node.nodeid)
+            self._reporting.tell(outcome.what, subject, outcome.origin or "", outcome.notes, outcome.drift)
             if self._options.drift == "fail":
                 self._refuse_drift(owner, outcome.drift)
 
@@ -257,33 +252,14 @@ class Run:
                 + f"\nIf that is expected, record again: {self._chooser.remedy(owner, None)}"
             )  # fmt: skip
 
-    def _refuse_secret_name(self, folder: Path) -> None:
-        parameters = folder.name.partition("[")[2]
-        if self._redactor(parameters) != parameters:
+    def _refuse_secret_name(self, owner: Owner, folder: Path) -> None:
+        if folder.name == naming.relative_folder(owner).name != naming.relative_folder(owner, self._redactor).name:
             raise BadInput("The test's id holds a secret, which would name its cassette. Give parametrize ids=.")
 
-    def _keep_evidence(self, owner: Owner, error: BaseException | None) -> None:
+    def _failed(self, owner: Owner, error: BaseException | None) -> None:
         if isinstance(error, DeviceError):
             self._phones.distrust()
-        if owner.take is None or not (owner.take.drivers or owner.take.mismatch):
-            return
-        folder = self._options.artifacts / self._redactor(str(naming.relative_folder(owner)))
-        kept = evidence.keep(owner.take, folder, owner.node.nodeid, error)
-        self._sections += [(f"vrski: {title}", text) for title, text in kept.texts]
-        self._events.append(Event("failed", self._shown(folder), "", [], []))
-        if "trace" in kept.files:
-            self._events.append(Event("traced", kept.files["trace"].as_uri(), "", [], []))
-        if self._owners.test is not None:
-            # JUnit XML has a test's properties.
-            properties = self._owners.test.node.user_properties
-            named = [(f"vrski_{kind}", str(path)) for kind, path in ({"artifacts": folder} | kept.files).items()]
-            properties += [pair for pair in named if pair not in properties]
-        if self._allure is not None:
-            self._allure.attach_failure(kept)
-
-    def _shown(self, path: Path) -> str:
-        here = self._config.invocation_params.dir
-        return str(path.relative_to(here) if path.is_relative_to(here) else path)
+        self._reporting.keep_evidence(owner, error)
 
 
 class _PlainErrors:

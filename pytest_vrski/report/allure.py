@@ -10,7 +10,11 @@ from allure_commons.model2 import Attachment
 
 from pytest_vrski.cassette import pictures
 from pytest_vrski.cassette.model import Recording
+from pytest_vrski.redaction import Redactor
 from pytest_vrski.screen import ScreenReader
+
+_FREE_TEXT = ("name", "value", "description", "message", "trace")
+_PARTS = ("steps", "befores", "afters", "parameters", "statusDetails", "attachments")
 
 
 class _Step(NamedTuple):
@@ -48,13 +52,39 @@ class Steps:
     def fill(self, recording: Recording, reader: ScreenReader) -> None:
         steps = {(step.phone, step.step): step for step in recording.steps}
         for ours in self._steps:
-            ours.result.name = reader.redactor(ours.result.name)
             step = steps[ours.phone, ours.number]
             screen = reader.read_if_legible(recording.last_frame(step), recording.phones[ours.phone].size)
             _write(ours.text_file, screen.render() if screen else "It could not be read.")
             if ours.picture_file and step.timeline.picture:
                 _write(ours.picture_file, pictures.as_jpeg(recording.blob(step.timeline.picture)))
         self._steps.clear()
+
+
+class _Masking:
+    def __init__(self, redactor: Redactor) -> None:
+        self._redactor = redactor
+
+    @allure_commons.hookimpl(tryfirst=True)  # type: ignore[untyped-decorator]
+    def report_result(self, result: Any) -> None:
+        self._mask(result)
+
+    @allure_commons.hookimpl(tryfirst=True)  # type: ignore[untyped-decorator]
+    def report_container(self, container: Any) -> None:
+        self._mask(container)
+
+    def _mask(self, part: Any) -> None:
+        for name, value in getattr(part, "__dict__", {}).items():
+            if isinstance(value, str) and name in _FREE_TEXT:
+                setattr(part, name, self._redactor(value))
+            elif name in _PARTS:
+                for inner in value if isinstance(value, list) else [value]:
+                    self._mask(inner)
+
+
+def mask_results(redactor: Redactor) -> Callable[[], None]:
+    """Allure keeps the arguments of every test and step. Returns what undoes this."""
+    allure_commons.plugin_manager.register(masking := _Masking(redactor))
+    return lambda: allure_commons.plugin_manager.unregister(masking)
 
 
 def set_parameters(**values: str) -> None:

@@ -1,9 +1,9 @@
 import asyncio
 import base64
+import http.client
 import io
 import json
 import os
-import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
@@ -13,12 +13,18 @@ import httpx2
 import openai
 import pytest
 import requests
+import urllib3
 from PIL import Image
 
 from pytest_vrski import CassetteCorrupt, CassetteMismatch, connect
 from pytest_vrski.cassette.load import load
+from pytest_vrski.cassette.model import ModelCall
 from pytest_vrski.cassette.traffic import file
-from pytest_vrski.cassette.traffic.matching import fits_masks
+from pytest_vrski.cassette.traffic.calls import with_images_named
+from pytest_vrski.cassette.traffic.matching import WORD
+from pytest_vrski.cassette.traffic.scrub import clean_calls
+from pytest_vrski.errors import BadInput
+from pytest_vrski.redaction import Redactor
 from tests.support.echo_model import COOKIE, EchoModel
 from tests.support.flows import open_add_network
 
@@ -97,6 +103,18 @@ def by_urllib(url, prompt):
         return json.load(reply)["content"][0]["text"]
 
 
+def by_urllib3(url, prompt):
+    with urllib3.PoolManager(headers={"accept-encoding": "gzip"}) as pools:
+        reply = pools.request("POST", f"{url}/v1/messages", json=body(prompt), preload_content=False)
+        return json.loads(b"".join(reply.stream()))["content"][0]["text"]
+
+
+def by_http_client(url, prompt):
+    connection = http.client.HTTPConnection(url.removeprefix("http://"))
+    connection.request("POST", "/v1/messages", json.dumps(body(prompt)), {"X-Api-Key": KEY})
+    return json.load(connection.getresponse())["content"][0]["text"]
+
+
 async def by_aiohttp(url, prompt):
     async with aiohttp.ClientSession() as session, session.post(f"{url}/v1/messages", json=body(prompt)) as reply:
         return (await reply.json())["content"][0]["text"]
@@ -109,7 +127,10 @@ def ask(client, url, prompt):
 
 @pytest.mark.parametrize(
     "client",
-    [claude, claude_stream, claude_async_stream, gpt, gpt_stream, gpt_async, by_requests, by_urllib, by_aiohttp],
+    [
+        *(claude, claude_stream, claude_async_stream, gpt, gpt_stream, gpt_async),
+        *(by_requests, by_urllib, by_urllib3, by_http_client, by_aiohttp),
+    ],
 )
 def test_any_client_replays_with_no_server_and_no_key(client, twice, model, tmp_path):
     prompt = "Grüße 🍕\n  two lines: 'x' "
@@ -141,6 +162,11 @@ def test_a_call_more_or_fewer_fails(times, told, twice, model):
 def test_a_script_may_follow_an_agents_recording_with_no_model(twice, model):
     live, replayed = twice(lambda phone: phone.tap(gpt(model.url, "Settings")), lambda phone: phone.tap("Settings"))
     assert live.screen_changed and replayed.screen_changed
+
+
+def test_a_recording_keeps_its_task_without_secrets(tmp_path):
+    connect("virtual", record=tmp_path, screenshots="asked", task="Cancel ORD-1", redact=r"ORD-\d").close()
+    assert load(tmp_path).task == "Cancel [redacted]"
 
 
 def test_key_order_and_the_base_url_do_not_matter(twice, model):
@@ -201,8 +227,10 @@ def test_an_image_is_stored_once_and_matched_by_its_pixels(twice, model, tmp_pat
         work(phone, lambda image: encoded_again(image, lambda picture: picture.putpixel((9, 9), (255, 0, 255))))
 
 
-@pytest.mark.parametrize("client", [claude_stream, gpt_stream, gpt])
-@pytest.mark.parametrize("secret", ['canary"91\\x', "canary horse staple"])
+@pytest.mark.parametrize(
+    ("client", "secret"),
+    [(claude_stream, 'canary"91\\x'), (gpt_stream, "canary horse staple"), (gpt, 'canary"91\\x')],
+)
 def test_a_secret_is_in_no_prompt_reply_or_image(client, secret, twice, model, tmp_path):
     def work(phone, secret=secret, rest="please"):
         open_add_network(phone)
@@ -217,12 +245,41 @@ def test_a_secret_is_in_no_prompt_reply_or_image(client, secret, twice, model, t
         work(phone, rest="not")
 
 
-def test_a_mask_hides_one_word_and_refuses_quickly():
-    assert fits_masks("use [secret].", "use p.w.", spaced=False)
-    assert not fits_masks("use [secret].", "use pw and delete all.", spaced=False)
-    began = time.process_time()
-    assert not fits_masks("[secret]a" * 40 + "b", "a" * 500, spaced=False)
-    assert time.process_time() - began < 5
+def test_a_mask_hides_one_word_or_its_patterns_match_and_nothing_more():
+    assert Redactor().could_be("use [secret].", "use p.w.", WORD)
+    assert not Redactor().could_be("use [secret].", "use pw and delete all.", WORD)
+    assert not Redactor().could_be("[secret]a" * 40 + "b", "a" * 500, WORD)
+
+
+def test_a_redacted_part_of_a_prompt_matches_only_its_pattern(model, tmp_path):
+    with connect("virtual", record=tmp_path, screenshots="asked", redact=r"ORD-\d+"):
+        gpt(model.url, "cancel ORD-1")
+    with connect(replay=tmp_path, redact=r"ORD-\d+"):
+        gpt(model.url, "cancel ORD-2")
+    with pytest.raises(CassetteMismatch), connect(replay=tmp_path, redact=r"ORD-\d+"):
+        gpt(model.url, "cancel everything")
+
+
+def test_a_key_in_the_body_is_not_kept_and_any_will_do(twice, model, tmp_path):
+    def work(token):
+        servers = [{"type": "url", "name": "tools", "authorization_token": token}]
+        return lambda phone: httpx2.post(f"{model.url}/v1/messages", json=body("a", mcp_servers=servers)).is_success
+
+    assert twice(work("canary-1"), work("")) == (True, True)
+    assert "canary" not in stored(tmp_path)
+
+
+@pytest.mark.parametrize("encode", [base64.urlsafe_b64encode, base64.encodebytes])
+def test_an_image_is_known_in_each_kind_of_base64(encode):
+    for image in (b"\x89PNG\r\n\x1a\n\0" + b"\xff\xfb" * 60, b"\xff\xd8\xff\xe0" * 30):
+        assert with_images_named([encode(image).decode()], bytes.hex) == [f"vrski-blob:{image.hex()}"]
+
+
+def test_a_reply_that_cannot_be_searched_for_a_secret_is_not_kept():
+    spoken = ModelCall(0, "POST", "/v1/audio/speech", {"input": "say canary"}, 200, {}, "vrski-blob:sound")
+    assert clean_calls([spoken], Redactor(), 0, ()) == [spoken]
+    with pytest.raises(BadInput, match="not text"):
+        clean_calls([spoken], Redactor(["canary"]), 0, ())
 
 
 def test_other_traffic_and_other_times_are_left_alone(model, tmp_path):

@@ -15,7 +15,7 @@ def test_the_ini_files_patterns_keep_a_change_from_failing_the_run(suite):
             vrski.launch(SETTINGS)
             vrski.tap("Network & internet")
     """)
-    live = ("--vrski-device=virtual", "--vrski-screenshots=asked", "--vrski-drift=fail")
+    live = ("--vrski-device=virtual", "--vrski-drift=fail")
     assert pytester.runpytest(*live).ret == 0
     pytester.makeconftest(NEWER_APP)
     failed = pytester.runpytest(*live)

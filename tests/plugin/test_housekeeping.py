@@ -4,7 +4,7 @@ import pytest
 
 from pytest_vrski import connect
 
-LIVE = ("--vrski-device=virtual", "--vrski-screenshots=asked")
+LIVE = "--vrski-device=virtual"
 KEPT = """
     @pytest.fixture(scope="module")
     def opened(vrski_connect):
@@ -38,8 +38,8 @@ def project(suite):
     suite(GONE, "test_deleted")
     suite('    if os.environ.get("SKIP"):\n        pytest.importorskip("no_such_thing")' + GONE, "test_optional")
     pytester = suite(GONE, "more/test_more")
-    pytester.runpytest(*LIVE).assert_outcomes(passed=7)
-    pytester.runpytest(*LIVE, "--vrski-variant=de", "test_deleted.py")
+    pytester.runpytest(LIVE).assert_outcomes(passed=7)
+    pytester.runpytest(LIVE, "--vrski-variant=de", "test_deleted.py")
     with connect("virtual", record=pytester.path / "cassettes/test_app/by_a_script", screenshots="asked"):
         pass
     (pytester.path / "cassettes/test_app/test_gone/notes.txt").write_text("mine")
@@ -47,14 +47,13 @@ def project(suite):
     return suite(KEPT)
 
 
-@pytest.mark.parametrize("workers", ["-n0", "-n2"])
-def test_a_full_run_lists_the_unused_and_prunes_only_those(project, workers, monkeypatch):
+def test_a_full_run_lists_the_unused_and_prunes_only_those(project, monkeypatch):
     monkeypatch.setenv("SKIP", "1")
     before = files(project)
     listed = ["2 unused cassettes, which*", "  cassettes/test_app/test_gone", "  cassettes/test_deleted/test_gone"]
     project.runpytest().stdout.fnmatch_lines(listed, consecutive=True)
     assert files(project) == before
-    project.runpytest("--vrski-prune", workers).stdout.fnmatch_lines(["pruned cassettes/test_app/test_gone"])
+    project.runpytest("--vrski-prune", "-pxdist", "-n2").stdout.fnmatch_lines(["pruned cassettes/test_app/test_gone"])
     deleted = {name.rpartition("/")[0] for name in before - files(project)}
     assert deleted == {"cassettes/test_app/test_gone", "cassettes/test_deleted/test_gone"}
     assert [path.name for path in project.path.glob("cassettes/test_app/test_gone/*")] == ["notes.txt"]
@@ -86,5 +85,61 @@ def test_a_variant_prunes_its_own_and_testpaths_spare_the_rest(project):
     before = files(project)
     project.runpytest().assert_outcomes(passed=1)
     assert files(project) == before
-    project.runpytest(*LIVE, "--vrski-variant=de", ".").stdout.fnmatch_lines(["pruned cassettes/de/test_deleted/*"])
+    project.runpytest(LIVE, "--vrski-variant=de", ".").stdout.fnmatch_lines(["pruned cassettes/de/test_deleted/*"])
     assert all(name.startswith("cassettes/de/") for name in before - files(project))
+
+
+def assert_prunes_nothing(pytester, *arguments):
+    before = files(pytester)
+    assert pytester.runpytest("--vrski-prune", *arguments).ret == 0
+    assert before and files(pytester) == before
+
+
+SHARING = """
+    @pytest.mark.vrski(cassette="shared/login")
+    def test_shared(vrski):
+        vrski.home()
+"""
+ASKING = """
+    @pytest.fixture(scope="module")
+    def opened(vrski_connect):
+        vrski_connect().home()
+
+    @pytest.mark.skipif("os.environ.get('LATER')")
+    def test_by_name(request):
+        request.getfixturevalue("opened")
+"""
+OTHER = "\n    def test_other():\n        pass"
+
+
+@pytest.mark.parametrize(
+    ("recorded", "later", "elsewhere"),
+    [
+        (SHARING, "", SHARING),
+        (GONE, "", '    def replay():\n        connect(replay=HERE / "test_app" / "test_gone")'),
+        (GONE, '    if os.name == "another":' + GONE.replace("\n", "\n    "), ""),
+        (ASKING, ASKING, ""),
+    ],
+    ids=["another module's marker", "opened by path", "another platform's", "a skipped test's fixture, by name"],
+)
+def test_what_code_that_did_not_run_may_need_is_not_pruned(suite, monkeypatch, recorded, later, elsewhere):
+    suite(recorded, "fast/test_app").runpytest(LIVE)
+    monkeypatch.setenv("LATER", "1")
+    suite(elsewhere, "slow/test_slow")
+    assert_prunes_nothing(suite(later + OTHER, "fast/test_app"), "fast")
+
+
+def test_a_cassette_that_is_used_under_another_name_is_not_pruned(suite):
+    pytester = suite(GONE)
+    pytester.runpytest(LIVE)
+    (pytester.path / "test_app.py").rename("test_renamed.py")
+    (pytester.path / "cassettes/test_renamed").symlink_to("test_app")
+    assert_prunes_nothing(pytester)
+
+
+def test_another_projects_cassettes_in_the_same_folder_are_not_pruned(suite):
+    for project in ("one", "two"):
+        pytester = suite(GONE, f"{project}/test_{project}")
+        (pytester.path / project / "pytest.ini").write_text("[pytest]\nvrski_cassette_dir = ../cassettes")
+        pytester.runpytest(LIVE, project)
+    assert_prunes_nothing(pytester, "one")

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.support.echo_model import EchoModel
@@ -110,3 +112,74 @@ def test_a_live_model_walks_recorded_screens_and_is_inconclusive_off_them(suite,
     off.assert_outcomes(passed=2, failed=1)
     off.stdout.fnmatch_lines(["*Inconclusive: the agent left the recorded screens*"])
     assert len(model.requests) == 3
+
+
+def test_a_wider_fixture_with_no_phone_calls_no_model_in_replay(suite, model):
+    pytester = suite(f"""{AGENT.replace("fixture", "fixture(scope='module')")}
+    @pytest.fixture(scope="module")
+    def plan(say):
+        return say("Settings")
+
+    @pytest.mark.parametrize("again", [1, 2])
+    def test_agent(plan, vrski, again):
+        vrski.tap(plan)
+
+    def test_plain(plan):
+        pass
+    """)
+    pytester.runpytest(LIVE).stdout.fnmatch_lines(["3 recorded (screens from the virtual phone)", "* 3 passed *"])
+    pytester.runpytest().assert_outcomes(passed=3)
+    assert len(model.requests) == 1
+    pytester.runpytest("test_app.py::test_agent[1]", "test_app.py::test_plain").assert_outcomes(passed=2)
+    pytester.runpytest("-k", "plain").assert_outcomes(passed=1)
+    assert len(model.requests) == 2
+
+
+def test_an_agent_that_has_stopped_calling_its_model_fails_but_a_script_may_follow_it(suite, model):
+    suite(f"{AGENT}\n    def test_agent(vrski, say):\n        vrski.tap(say('Settings'))").runpytest(LIVE)
+    result = suite("""
+        def test_agent(vrski):
+            vrski.tap("Settings")
+
+        @pytest.mark.vrski(cassette="test_app/test_agent")
+        def test_script(vrski):
+            vrski.tap("Settings")
+    """).runpytest()
+    result.assert_outcomes(passed=2, errors=1)
+    result.stdout.fnmatch_lines(["ERROR test_app.py::test_agent - *at model call 1*"])
+
+
+def test_clients_made_at_import_replay_with_no_key(suite, model, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "none")
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", model.url)
+    source = """
+        import anthropic, openai
+        create = %s.create
+
+        def test_agent(vrski):
+            create(model="m", max_tokens=9, messages=[{"role": "user", "content": "hello"}])
+    """
+    suite(source % "anthropic.Anthropic().messages", "test_claude")
+    pytester = suite(source % "openai.OpenAI().chat.completions")
+    pytester.runpytest(LIVE).assert_outcomes(passed=2)
+    for name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY"):
+        monkeypatch.delenv(name)
+    pytester.runpytest().assert_outcomes(passed=2)
+    assert len(model.requests) == 2 and "OPENAI_API_KEY" not in os.environ
+
+
+def test_pytest_recording_keeps_the_other_requests_and_never_answers_for_a_model(suite, model):
+    source = f"""{AGENT}
+    @pytest.mark.vcr
+    def test_agent(vrski, say):
+        import httpx2
+        assert httpx2.post(os.environ["OPENAI_BASE_URL"] + "/orders", json=dict(item="tea")).is_success
+        say("open mail")
+    """
+    pytester = suite(source)
+    pytester.runpytest(LIVE, "-precording", "--record-mode=once").assert_outcomes(passed=1)
+    theirs = (pytester.path / "cassettes/test_app/test_agent.yaml").read_text()
+    assert "tea" in theirs and "open mail" not in theirs
+    pytester.runpytest("-precording").assert_outcomes(passed=1)
+    suite(source.replace("open mail", "delete mail")).runpytest("-precording").assert_outcomes(failed=1)
+    assert len(model.requests) == 2

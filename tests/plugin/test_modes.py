@@ -40,6 +40,15 @@ def test_a_missing_cassette_fails_with_a_command_that_records_it(suite):
     assert (pytester.path / "my tapes/de/test_app/test_wifi/steps.jsonl").is_file()
 
 
+def test_it_all_works_from_a_folder_below_the_root(suite, monkeypatch):
+    pytester = suite(WIFI, "device/test_app")
+    monkeypatch.chdir("device")
+    pytester.runpytest().stdout.fnmatch_lines(["E *Record it: pytest * test_app.py::test_wifi"])
+    pytester.runpytest(LIVE).assert_outcomes(passed=1)
+    pytester.runpytest().assert_outcomes(passed=1)
+    assert (pytester.path / "cassettes/device/test_app/test_wifi").is_dir()
+
+
 def test_live_keeps_a_cassette_that_fits_and_reports_its_drift(suite):
     pytester = suite("""
         def test_names(vrski):
@@ -107,7 +116,7 @@ def test_record_replaces_missing_fills_in_and_off_touches_nothing(suite):
     pytester = suite(WIFI)
     pytester.runpytest(LIVE, "--vrski-mode=off").assert_outcomes(passed=1)
     assert not (pytester.path / "cassettes").exists()
-    pytester.runpytest(LIVE)
+    pytester.runpytest(LIVE, "--vrski-screenshots=each")
     suite(WIFI + "def test_new(vrski):\n    vrski.home()\n")
     filled = pytester.runpytest(LIVE, "--vrski-mode=missing")
     filled.stdout.fnmatch_lines(["1 recorded *", "1 replayed *", "recorded cassettes/test_app/test_new"])
@@ -165,7 +174,7 @@ def test_a_function_fixtures_actions_are_part_of_the_tests_cassette(suite):
 
 def test_a_failure_shows_the_screen_and_leaves_files_but_no_cassette(suite):
     pytester = suite(WIFI)
-    pytester.runpytest(LIVE)
+    pytester.runpytest(LIVE, "--vrski-screenshots=each")
     before = cassettes(pytester)
     suite(WIFI.replace("to_be_checked()", "not_to_be_checked(timeout=0)"))
     for number, arguments in enumerate([[LIVE, "--vrski-mode=record"], []]):

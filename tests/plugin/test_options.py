@@ -22,8 +22,9 @@ def test_a_run_that_does_not_use_us_imports_no_engine_and_says_nothing(pytester)
     result.stdout.no_re_match_line(r"(vrski:|=+ vrski)")
 
 
-def test_the_plugin_can_be_switched_off(suite):
-    suite(TAP).runpytest("-p", "no:vrski").stdout.fnmatch_lines(["*fixture 'vrski' not found*"])
+def test_the_plugin_can_be_switched_off(pytester):
+    pytester.makepyfile(TAP)
+    pytester.runpytest("-p", "no:vrski").stdout.fnmatch_lines(["*fixture 'vrski' not found*"])
 
 
 def test_the_command_line_beats_the_environment_which_beats_the_ini_file(suite, monkeypatch):
@@ -64,11 +65,11 @@ def test_a_bad_option_is_a_usage_error(suite, argument, message):
 def test_a_path_option_that_moved_the_root_dir_is_refused(suite, tmp_path_factory):
     pytester = suite(TAP)
     outside, inside = tmp_path_factory.mktemp("elsewhere"), pytester.mkdir("tapes")
-    moved = pytester.runpytest_subprocess(LIVE, "--vrski-cassette-dir", str(outside))
+    moved = pytester.runpytest(LIVE, "--vrski-cassette-dir", str(outside))
     assert moved.ret == pytest.ExitCode.USAGE_ERROR
     assert f"--vrski-cassette-dir={outside}" in moved.stderr.str()
-    pytester.runpytest_subprocess(LIVE, "--vrski-cassette-dir", str(inside)).assert_outcomes(passed=1)
-    pytester.runpytest_subprocess(LIVE, f"--vrski-cassette-dir={outside}").assert_outcomes(passed=1)
+    pytester.runpytest(LIVE, "--vrski-cassette-dir", str(inside)).assert_outcomes(passed=1)
+    pytester.runpytest(LIVE, f"--vrski-cassette-dir={outside}").assert_outcomes(passed=1)
 
 
 def test_the_marker_names_a_cassette_or_makes_a_test_live_only(suite, tmp_path):
@@ -133,10 +134,11 @@ def test_folder_names_never_change():
 
 def test_a_secret_in_a_tests_id_does_not_name_a_folder(suite):
     pytester = suite("""
-        @pytest.mark.parametrize("password", ["canary-91"])
+        @pytest.mark.parametrize("password", ["canary-91", "canary !é", "canary fails"])
         def test_login(vrski, password):
             open_add_network(vrski)
             vrski.type(password, into="Password")
+            assert "fails" not in password
     """)
-    pytester.runpytest(LIVE).stdout.fnmatch_lines(["E *Give parametrize ids=*"])
+    pytester.runpytest(LIVE).stdout.fnmatch_lines(["E *Give parametrize ids=*"] * 2)
     assert not list(pytester.path.rglob("*canary*"))

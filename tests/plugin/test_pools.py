@@ -1,4 +1,5 @@
 import re
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -29,7 +30,7 @@ def pytest_vrski_device(spec):
     pathlib.Path(f"{phone.name}.holder").write_text(str(os.getpid()))
     return phone
 """
-TWO = ("--vrski-device=farm:a", "--vrski-device=farm:b", "--vrski-screenshots=asked")
+TWO = ("--vrski-device=farm:a", "--vrski-device=farm:b")
 
 
 @pytest.fixture
@@ -50,7 +51,7 @@ def test_four_workers_record_200_tests_on_two_adb_devices_and_all_replay(suite, 
         for phone in phones:
             stack.enter_context(AttachedEmulator(phone, adb_server=("127.0.0.1", adb.port)))
         monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(adb.port))
-        result = pytester.runpytest("--vrski-device=auto", "--vrski-screenshots=asked", "-n4")
+        result = pytester.runpytest("--vrski-device=auto", "-pxdist", "-n4")
         result.stdout.fnmatch_lines(["200 recorded (screens from the virtual phone)", "* 200 passed *"])
         assert all(re.search(r"\d", adb.run("-s", serial, "shell", "settings get global owner").stdout)
                    for serial in re.findall(r"emulator-\d+", adb.run("devices").stdout))  # fmt: skip
@@ -68,7 +69,7 @@ def test_a_crashed_workers_lease_is_freed_and_two_phone_tests_do_not_deadlock(fa
             bob = vrski_connect("bob")
             vrski.home(), bob.home()
     """)
-    pytester.runpytest(*TWO, "-n2").assert_outcomes(passed=6, failed=1)
+    pytester.runpytest(*TWO, "-pxdist", "-n2").assert_outcomes(passed=6, failed=1)
 
 
 def test_holders_that_wait_for_each_other_are_told_so(monkeypatch):
@@ -88,6 +89,17 @@ def test_holders_that_wait_for_each_other_are_told_so(monkeypatch):
         assert any("before using any" in str(told) for told in pool.map(want_the_other, "ab", "ba"))
 
 
+def test_workers_wait_for_each_other_but_not_for_ever_for_another_holder():
+    server = ("127.0.0.1", 1)
+    worker = lease.Lease("a", server, 0, take_turns=True)
+    threading.Timer(0.1, worker.release).start()
+    lease.Lease("a", server, 0.01, take_turns=True).release()
+    other = lease.Lease("a", server, 0)
+    with pytest.raises(DeviceError, match="in use by another"):
+        lease.Lease("a", server, 0.01, take_turns=True)
+    other.release()
+
+
 def test_a_lost_device_is_taken_out_of_the_pool(farm):
     pytester = farm("""
         def test_loses_it(vrski):
@@ -103,8 +115,7 @@ def test_a_lost_device_is_taken_out_of_the_pool(farm):
     assert result.outlines.count("farm:a was taken out of the pool: a is gone") == 1
 
 
-def test_we_work_beside_other_plugins(suite, monkeypatch):
-    monkeypatch.setenv("PYTEST_ADDOPTS", "-p no:schemathesis -p no:hypothesispytest -p no:huggingface_hub")
+def test_we_work_beside_other_plugins(suite):
     pytester = suite("""
         tries = []
 
@@ -128,6 +139,7 @@ def test_we_work_beside_other_plugins(suite, monkeypatch):
         def test_with_their_cassette(vrski, vcr):
             assert vcr is not None and vrski.screen().package
     """)
-    for seed, device in enumerate([["--vrski-device=virtual", "--vrski-screenshots=asked"], []]):
-        result = pytester.runpytest_subprocess(f"--randomly-seed={seed}", "--block-network", *device)
-        result.stdout.fnmatch_lines(["plugins: *playwright*", "* 5 passed, 1 rerun *"])
+    others = [f"-p{name}" for name in ("playwright", "recording", "rerunfailures", "randomly")]
+    for seed, device in enumerate([["--vrski-device=virtual"], []]):
+        result = pytester.runpytest(*others, f"--randomly-seed={seed}", "--block-network", *device)
+        result.stdout.fnmatch_lines(["* 5 passed, 1 rerun *"])

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -16,7 +17,7 @@ FAILING = """
 
 
 def allure_run(pytester, *arguments):
-    pytester.runpytest("--alluredir=allure", "--clean-alluredir", *arguments)
+    pytester.runpytest("-pallure_pytest", "--alluredir=allure", "--clean-alluredir", *arguments)
     return [json.loads(path.read_bytes()) for path in pytester.path.glob("allure/*-result.json")]
 
 
@@ -38,8 +39,8 @@ def test_each_action_is_an_allure_step_with_its_screen(suite):
             vrski.u2.press("back")
     """)
     histories = set()
-    for arguments in ([LIVE], [LIVE], [LIVE, "--vrski-mode=off"], []):
-        [result] = allure_run(pytester, *arguments)
+    for arguments in ([LIVE], [LIVE, "--vrski-mode=off"], []):
+        [result] = allure_run(pytester, "--vrski-screenshots=each", *arguments)
         own, back = result["steps"]
         [tap] = own["steps"]
         assert (tap["name"].startswith("tap "), "Network & internet" in tap["name"]) == (True, True)
@@ -69,6 +70,40 @@ def test_text_that_becomes_secret_later_is_not_in_allure(suite):
     assert not [path for path in pytester.path.glob("allure/*") if b"canary-91" in path.read_bytes()]
 
 
+def test_a_secret_is_in_no_argument_property_or_log_that_a_reporter_keeps(suite):
+    pytester = suite("""
+        import allure, logging
+
+        @allure.step("Log in with {password}")
+        def log_in(phone, password):
+            open_add_network(phone)
+            phone.type(password, into="Password")
+
+        @pytest.mark.parametrize("password", ["canary" + "-91", "48" + "2193"], ids=["word", "pin"])
+        def test_secret(vrski, password, record_property):
+            log_in(vrski, password)
+            record_property("used", password)
+            logging.warning("typed %s", password)
+    """)
+    logs = ("--junitxml=junit.xml", "--log-file=log", "-ojunit_family=xunit1")
+    assert [result["status"] for result in allure_run(pytester, LIVE, *logs)] == ["passed"] * 2
+    for path in (*pytester.path.glob("allure/*"), pytester.path / "junit.xml", pytester.path / "log"):
+        assert not re.search(rb"canary-91|\D482193['\s]", path.read_bytes()), path
+    assert (pytester.path / "log").read_text().count("typed [secret]") == 2
+
+
+def test_a_failure_on_one_of_two_phones_says_which(suite):
+    pytester = suite("""
+        def test_chat(vrski, vrski_connect):
+            bob = vrski_connect("bob")
+            bob.home(), vrski.home()
+            expect(bob.find("Nothing")).to_be_visible(timeout=0)
+    """)
+    told = ["E *The phone used last was bob.", "*the screen of bob, the phone used last*"]
+    pytester.runpytest(LIVE).stdout.fnmatch_lines(told)
+    assert b'"culprit":"bob"' in next(pytester.path.rglob("trace.html")).read_bytes()
+
+
 def test_a_failure_carries_its_evidence_to_allure_and_junit(suite):
     pytester = suite(FAILING)
     [result] = allure_run(pytester, LIVE, "--junitxml=junit.xml")
@@ -92,4 +127,4 @@ def test_a_failure_links_to_its_trace(suite, mode):
 def test_trouble_with_allure_never_replaces_the_outcome(suite, monkeypatch):
     monkeypatch.setattr("pytest_vrski.report.allure.Steps.fill", lambda *_: 1 / 0)
     pytester = suite("def test_fine(vrski):\n    vrski.home()")
-    pytester.runpytest(LIVE, "--alluredir=allure", "-Werror").assert_outcomes(passed=1, warnings=1)
+    pytester.runpytest(LIVE, "-pallure_pytest", "--alluredir=allure", "-Werror").assert_outcomes(passed=1, warnings=1)

@@ -121,16 +121,6 @@ def test_each_name_is_its_own_phone_in_one_cassette(suite):
     suite(source % "vrski_connect('third')").runpytest().stdout.fnmatch_lines(["E *a phone called third*"])
 
 
-def test_workers_record_and_their_summaries_merge(suite):
-    pytester = suite("""
-        @pytest.mark.parametrize("number", range(6))
-        def test_tap(vrski, number):
-            vrski.tap("Settings")
-    """)
-    pytester.runpytest_subprocess(LIVE, "-n2").stdout.fnmatch_lines(["6 recorded *", "* 6 passed *"])
-    pytester.runpytest().assert_outcomes(passed=6)
-
-
 def test_each_instance_of_a_fixture_has_a_cassette_of_its_own(suite):
     pytester = suite("""
         @pytest.fixture(scope="module", params=["Apps", "Battery"])

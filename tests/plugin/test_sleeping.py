@@ -87,7 +87,7 @@ def test_a_loop_that_only_reads_the_time(vrski):
         pass
 """
     )
-    recorded = notes_of(pytester, 7, "--vrski-device=virtual", "--vrski-screenshots=asked")
+    recorded = notes_of(pytester, 7, "--vrski-device=virtual")
     assert recorded[:2] == [["first", 3600], ["turns", 30]]
     assert recorded[2][1] < 100
     assert notes_of(pytester, 7) == recorded
@@ -108,7 +108,7 @@ def test_it(vrski_u2):
     )
     with AdbServer(VirtualPhone()) as server:
         monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(server.port))
-        recorded = notes_of(pytester, 1, f"--vrski-device={server.serial}", "--vrski-screenshots=asked")
+        recorded = notes_of(pytester, 1, f"--vrski-device={server.serial}")
     assert really_slept == [0.031]
     assert notes_of(pytester, 1) == recorded
     assert really_slept == [0.031]
@@ -181,5 +181,44 @@ def test_it(vrski_connect):
     assert round(time.time() - began) == 600
 """
     )
-    notes_of(pytester, 1, "--vrski-device=virtual", "--vrski-screenshots=asked")
+    notes_of(pytester, 1, "--vrski-device=virtual")
     notes_of(pytester, 1)
+
+
+def test_a_test_that_waits_for_something_of_its_own_really_waits(suite):
+    pytester = suite(
+        NOTING
+        + """
+import asyncio, pickle, subprocess, sys
+
+@pytest.fixture
+def server():
+    ready = threading.Event()
+    threading.Timer(0.05, ready.set).start()
+    return ready
+
+def test_a_fixtures_thread(server, vrski):
+    deadline = time.time() + 60
+    while not server.is_set() and time.time() < deadline:
+        time.sleep(30)
+    assert server.is_set()
+    time.sleep(3600)
+
+def test_a_process(vrski):
+    process = subprocess.Popen([sys.executable, "-ISc", "import time; time.sleep(0.05)"])
+    sleep(3600)
+    assert process.poll() == 0
+    assert pickle.loads(pickle.dumps(time.sleep)) is time.sleep
+
+def test_a_deadline_passes_while_asyncio_sleeps(vrski):
+    turns, deadline = 0, monotonic() + 0.2
+    while monotonic() < deadline:
+        turns += 1
+        asyncio.run(asyncio.sleep(0.01))
+    assert turns <= 21
+"""
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("pytest_vrski.plugin.own_clock._NOTICEABLE_SECONDS", 0.05)
+        notes_of(pytester, 3, "--vrski-device=virtual")
+        notes_of(pytester, 3)

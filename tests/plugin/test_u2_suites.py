@@ -8,13 +8,12 @@ from pytest_vrski.virtual import VirtualPhone
 from pytest_vrski.wire import AdbServer
 
 ROOT = Path(__file__).parents[2]
-QUICKLY = "--vrski-screenshots=asked"
 
 
 def test_the_manuals_example_records_and_replays(suite):
     [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/uiautomator2.md").read_text("utf-8"), re.DOTALL)
     pytester = suite(example)
-    pytester.runpytest("--vrski-device=virtual", QUICKLY).assert_outcomes(passed=4)
+    pytester.runpytest("--vrski-device=virtual").assert_outcomes(passed=4)
     pytester.runpytest().assert_outcomes(passed=4)
     pytester.runpytest("-k", "test_version").assert_outcomes(passed=1)
 
@@ -44,7 +43,7 @@ def test_a_watcher_of_a_wider_fixture_takes_its_turns_in_each_test_alone(suite):
             time.sleep(1.5)
             assert d(text="Battery").exists
     """)
-    pytester.runpytest("--vrski-device=virtual", QUICKLY).assert_outcomes(passed=2)
+    pytester.runpytest("--vrski-device=virtual").assert_outcomes(passed=2)
     pytester.runpytest().assert_outcomes(passed=2)
     pytester.runpytest("-k", "sleep").assert_outcomes(passed=1)
 
@@ -64,11 +63,11 @@ def test_a_password_is_in_no_cassette_and_a_second_live_run_keeps_it(suite, monk
     phone = VirtualPhone()
     with AdbServer(phone) as server:
         monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(server.port))
-        pytester.runpytest(f"--vrski-device={server.serial}", QUICKLY).assert_outcomes(passed=1)
+        pytester.runpytest(f"--vrski-device={server.serial}").assert_outcomes(passed=1)
         [steps] = pytester.path.rglob("steps.jsonl")
         written = steps.stat().st_mtime_ns
         phone.clock.sleep(600)
-        pytester.runpytest(f"--vrski-device={server.serial}", QUICKLY).assert_outcomes(passed=1)
+        pytester.runpytest(f"--vrski-device={server.serial}").assert_outcomes(passed=1)
     assert steps.stat().st_mtime_ns == written
     assert "canary" not in steps.read_text("utf-8")
     monkeypatch.setenv("PASSWORD", "another")
@@ -124,5 +123,5 @@ def test_random_programs_on_a_slow_and_unruly_phone_see_the_same_values_and_time
     """)
     dump, delays = VirtualPhone.dump, itertools.cycle([0, 0.003, 0.4, 0, 0.1])
     monkeypatch.setattr(VirtualPhone, "dump", lambda phone: phone.clock.sleep(next(delays)) or dump(phone))
-    pytester.runpytest("--vrski-device=virtual:chaos=0.5", QUICKLY).assert_outcomes(passed=6)
+    pytester.runpytest("--vrski-device=virtual:chaos=0.5").assert_outcomes(passed=6)
     pytester.runpytest().assert_outcomes(passed=6)

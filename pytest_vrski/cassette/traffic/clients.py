@@ -4,24 +4,21 @@ vcrpy's own patching costs every test milliseconds, and holds back every streame
 or not. So it is imported, and sees a request, only once that is known to be a model call.
 """
 
+import builtins
 import http.client
+import io
 import urllib.error
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from types import ModuleType
+from collections.abc import AsyncIterable, Callable, Mapping
 from typing import Any
 
 from pytest_vrski.cassette.traffic.calls import Sent, from_a_model_sdk, model_call
-from pytest_vrski.cassette.traffic.capture import Capture
+from pytest_vrski.cassette.traffic.exchange import Traffic, add_reply, exchange
 from pytest_vrski.cassette.traffic.playback import Playback
 
-Traffic = Capture | Playback
 #: Gives where a call that is made now belongs, or None to leave it alone.
 Route = Callable[[], Traffic | None]
 Wrap = Callable[[Any, Route, Any], Any]
 
-# The SDKs give up on a longer wait, which replay must not change.
-_LONGEST_RETRY_AFTER = 60
 # What vcrpy decodes with no further package.
 _ENCODINGS = "gzip, deflate"
 
@@ -34,8 +31,8 @@ def _httpx(real: Any, route: Route, httpx: Any) -> Any:
         from vcr.stubs.httpx_stubs import vcr_handle_request
 
         request.headers["accept-encoding"] = _ENCODINGS
-        with _exchange(traffic, sent, httpx) as cassette:
-            return vcr_handle_request(lambda: cassette, real, httpx)(transport, request)
+        with exchange(traffic, sent, httpx) as cassette:
+            return vcr_handle_request(lambda: cassette, _past_vcr(real), httpx)(transport, request)
 
     return handle_request
 
@@ -48,8 +45,8 @@ def _async_httpx(real: Any, route: Route, httpx: Any) -> Any:
         from vcr.stubs.httpx_stubs import vcr_handle_async_request
 
         request.headers["accept-encoding"] = _ENCODINGS
-        with _exchange(traffic, sent, httpx) as cassette:
-            return await vcr_handle_async_request(lambda: cassette, real, httpx)(transport, request)
+        with exchange(traffic, sent, httpx) as cassette:
+            return await vcr_handle_async_request(lambda: cassette, _past_vcr(real), httpx)(transport, request)
 
     return handle_async_request
 
@@ -70,12 +67,11 @@ def _requests(real: Any, route: Route, adapters: Any) -> Any:
         from requests import exceptions
         from vcr.stubs import VCRHTTPResponse
 
-        with _exchange(traffic, sent, exceptions) as cassette:
+        with exchange(traffic, sent, exceptions) as cassette:
             if cassette.responses:
                 return adapter.build_response(request, VCRHTTPResponse(cassette.responses[0], request.url))
             response = real(adapter, request, *arguments, **options)
-            headers = {name: value for name, value in response.headers.items() if name.lower() != "content-encoding"}
-            cassette.append(request, _response(response.status_code, headers, response.content))
+            add_reply(cassette, response.status_code, _once_decoded(response.headers), response.content)
             return response
 
     return send
@@ -88,27 +84,78 @@ def _urllib(real: Any, route: Route, module: Any) -> Any:
             return real(handler, connection, request, **options)
         from vcr.stubs import VCRHTTPResponse
 
-        with _exchange(traffic, sent, urllib.error, http.client) as cassette:
+        with exchange(traffic, sent, urllib.error, http.client) as cassette:
             if not cassette.responses:
                 with real(handler, connection, request, **options) as response:
-                    cassette.append(request, _response(response.status, response.headers, response.read()))
+                    add_reply(cassette, response.status, response.headers, response.read())
             return VCRHTTPResponse(cassette.responses[0], request.full_url)
 
     return do_open
 
 
+def _urllib3(real: Any, route: Route, pools: Any) -> Any:
+    def urlopen(pool: Any, method: str, url: str, body: Any = None, headers: Any = None, *more: Any, **how: Any) -> Any:
+        sent = _call(method, url, headers or pool.headers, body)
+        if sent is None or (traffic := route()) is None:
+            return real(pool, method, url, body, headers, *more, **how)
+        from urllib3 import HTTPResponse, exceptions
+
+        with exchange(traffic, sent, exceptions) as cassette:
+            if not cassette.responses:
+                whole = how | {"preload_content": True, "decode_content": True, "release_conn": True}
+                response = real(pool, method, url, body, headers, *more, **whole)
+                add_reply(cassette, response.status, _once_decoded(response.headers), response.data)
+            [reply] = cassette.responses
+            fields = {name: values[0] for name, values in reply["headers"].items()}
+            content, preload = io.BytesIO(reply["body"]["string"]), how.get("preload_content", True)
+            return HTTPResponse(content, fields, reply["status"]["code"], preload_content=preload, request_url=url)
+
+    return urlopen
+
+
+def _http_client(real: Any, route: Route, module: Any) -> Any:
+    def request(connection: Any, method: str, url: str, body: Any = None, headers: Any = None, **options: Any) -> None:
+        sent = _call(method, url, headers, body)
+        if sent is None or (traffic := route()) is None:
+            real(connection, method, url, body, headers or {}, **options)
+            return
+        from vcr.stubs import VCRHTTPResponse
+
+        with exchange(traffic, sent, http.client, builtins) as cassette:
+            if not cassette.responses:
+                real(connection, method, url, body, headers or {}, **options)
+                with connection.getresponse() as response:
+                    add_reply(cassette, response.status, response.headers, response.read())
+
+        def getresponse() -> Any:
+            del connection.getresponse
+            return VCRHTTPResponse(cassette.responses[0], url)
+
+        connection.getresponse = getresponse
+
+    return request
+
+
 def _aiohttp(real: Any, route: Route, client: Any) -> Any:
     async def request(session: Any, method: str, url: Any, **options: Any) -> Any:
+        headers = {**session.headers, **dict(options.get("headers") or {})}
+        if isinstance(options.get("data"), AsyncIterable) and from_a_model_sdk(headers):
+            options["data"] = b"".join([part async for part in options["data"]])
         body = options.get("data") if options.get("json") is None else session.json_serialize(options["json"])
-        sent = _call(method, url, {**session.headers, **dict(options.get("headers") or {})}, body)
+        sent = _call(method, url, headers, body)
         if sent is None or (traffic := route()) is None:
             return await real(session, method, url, **options)
         from vcr.stubs.aiohttp_stubs import vcr_request
 
-        with _exchange(traffic, sent, client) as cassette:
-            return await vcr_request(lambda: cassette, real)(session, method, url, **options)
+        with exchange(traffic, sent, client) as cassette:
+            return await vcr_request(lambda: cassette, _past_vcr(real))(session, method, url, **options)
 
     return request
+
+
+def _anthropic_key_check(real: Any, route: Route, module: Any) -> Any:
+    """A client that was made at import, before any stand-in key was lent, has none."""
+    return lambda *arguments, **options: None if isinstance(route(), Playback) else real(*arguments, **options)
 
 
 #: By module: the class, its method, and what wraps that.
@@ -122,66 +169,32 @@ CLIENTS: dict[str, list[tuple[str, str, Wrap]]] = {
     },
     "requests.adapters": [("HTTPAdapter", "send", _requests)],
     "urllib.request": [("AbstractHTTPHandler", "do_open", _urllib)],
+    "urllib3.connectionpool": [("HTTPConnectionPool", "urlopen", _urllib3)],
+    "http.client": [("HTTPConnection", "request", _http_client)],
     "aiohttp.client": [("ClientSession", "_request", _aiohttp)],
+    "anthropic": [(client, "_validate_headers", _anthropic_key_check) for client in ("Anthropic", "AsyncAnthropic")],
 }
 
 
-def _call(method: str, url: object, headers: Mapping[Any, Any], body: object) -> Sent | None:
+def is_vcrs(method: Any) -> bool:
+    """Whether it is the patch of a cassette of the test's own, such as pytest-recording's."""
+    return hasattr(method, "__wrapped__") and getattr(method, "__globals__", {}).get("__package__") == "vcr.stubs"
+
+
+def _past_vcr(method: Any) -> Any:
+    """Such a cassette ignores the body and keeps the key, so it must never see a model call."""
+    return method.__wrapped__ if is_vcrs(method) else method
+
+
+def _call(method: str, url: object, headers: Mapping[Any, Any] | None, body: object) -> Sent | None:
     content = body.encode() if isinstance(body, str) else body if isinstance(body, bytes) else b""
-    return model_call(method.upper(), str(url), {str(k).lower(): str(v) for k, v in headers.items()}, content)
+    named = {_text(name).lower(): _text(value) for name, value in (headers or {}).items()}
+    return model_call(method.upper(), str(url), named, content)
 
 
-@contextmanager
-def _exchange(traffic: Traffic, sent: Sent, *errors: ModuleType) -> Iterator[Any]:
-    """A vcrpy cassette for this one call. `errors` hold the kinds of error that the client raises."""
-    from vcr.cassette import Cassette
-    from vcr.filters import decode_response
-    from vcr.record_mode import RecordMode
-    from vcr.request import Request
-
-    if isinstance(traffic, Playback):
-        call, body = traffic.answer(sent)
-        if call.error:
-            raise _rebuilt(call.error, errors)
-        cassette = Cassette("", record_mode=RecordMode.NONE, match_on=(), allow_playback_repeats=True)
-        request = Request(sent.method, f"http://model{sent.url}", None, {})
-        cassette.append(request, _response(call.status, _without_waiting(call.status, call.headers), body))
-        yield cassette
-        return
-    traffic.note_keys(sent)
-    cassette = Cassette("", record_mode=RecordMode.ALL, before_record_response=decode_response)
-    try:
-        yield cassette
-    except Exception as error:
-        if not cassette.responses:
-            traffic.add(sent, 0, {}, b"", type(error).__name__)
-        raise
-    finally:
-        for response in cassette.responses[-1:]:
-            headers = {name: values[0] for name, values in response["headers"].items()}
-            traffic.add(sent, response["status"]["code"], headers, response["body"]["string"] or b"")
+def _text(value: object) -> str:
+    return value.decode("latin-1") if isinstance(value, bytes) else str(value)
 
 
-def _response(status: int, headers: Any, body: bytes) -> dict[str, Any]:
-    return {
-        "status": {"code": status, "message": http.client.responses.get(status, "")},
-        "headers": {name: [value] for name, value in headers.items()},
-        "body": {"string": body},
-    }
-
-
-def _without_waiting(status: int, headers: dict[str, str]) -> dict[str, str]:
-    wait = headers.get("retry-after", "0")
-    hurry = status >= 400 and wait.replace(".", "", 1).isdecimal() and float(wait) <= _LONGEST_RETRY_AFTER
-    return headers | {"retry-after-ms": "1"} if hurry else headers
-
-
-def _rebuilt(name: str, homes: tuple[ModuleType, ...]) -> Exception:
-    message = f"{name}, as when this was recorded"
-    for kind in (getattr(home, name, None) for home in homes):
-        if isinstance(kind, type) and issubclass(kind, Exception):
-            try:
-                return kind(message)
-            except TypeError:
-                break
-    return TimeoutError(message) if "Timeout" in name else ConnectionError(message)
+def _once_decoded(headers: Any) -> dict[str, str]:
+    return {k: v for k, v in headers.items() if k.lower() not in ("content-encoding", "content-length")}

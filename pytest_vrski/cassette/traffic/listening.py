@@ -7,7 +7,8 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
-from pytest_vrski.cassette.traffic.clients import CLIENTS, Route, Traffic, Wrap
+from pytest_vrski.cassette.traffic.clients import CLIENTS, Route, Wrap, is_vcrs
+from pytest_vrski.cassette.traffic.exchange import UNDER_WAY, Traffic
 
 # The SDKs refuse to start without a key, even though replay sends none.
 _KEYS = ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY")
@@ -25,13 +26,17 @@ class Listener:
         self.route = route
         self.thread = threading.current_thread()
         with _lock:
-            self._lent = [name for name in _KEYS if stand_in_keys and not os.environ.get(name)]
-            os.environ.update(dict.fromkeys(self._lent, _STAND_IN_KEY))
+            self._lent = lend_keys() if stand_in_keys else []
             _watch_imports()
             _listeners.append(self)
             if len(_listeners) == 1:
                 for name in CLIENTS.keys() & sys.modules.keys():
                     _wrap(name, sys.modules[name])
+
+    def come_first(self) -> None:
+        """Ahead of a vcrpy cassette that has been opened since."""
+        for name in CLIENTS.keys() & sys.modules.keys() if "vcr" in sys.modules else ():
+            _wrap(name, sys.modules[name], only_over_vcr=True)
 
     def close(self) -> None:
         with _lock:
@@ -41,14 +46,27 @@ class Listener:
             if _listeners:
                 _listeners[-1]._lent += self._lent
                 return
-            for name in self._lent:
-                if os.environ.get(name) == _STAND_IN_KEY:
-                    del os.environ[name]
+            take_back(self._lent)
             while _undo:
                 _undo.pop()()
 
 
+def lend_keys() -> list[str]:
+    """Gives the variables that were not set."""
+    lent = [name for name in _KEYS if not os.environ.get(name)]
+    os.environ.update(dict.fromkeys(lent, _STAND_IN_KEY))
+    return lent
+
+
+def take_back(lent: list[str]) -> None:
+    for name in lent:
+        if os.environ.get(name) == _STAND_IN_KEY:
+            del os.environ[name]
+
+
 def _route() -> Traffic | None:
+    if UNDER_WAY.get():
+        return None
     newest_first = _listeners[::-1]
     own = [listener for listener in newest_first if listener.thread is threading.current_thread()]
     return next((listener.route() for listener in own or newest_first), None)
@@ -63,10 +81,11 @@ def _watch_imports() -> None:
         register_post_import_hook(partial(_wrap, name), name)
 
 
-def _wrap(name: str, module: Any) -> None:
+def _wrap(name: str, module: Any, only_over_vcr: bool = False) -> None:
     with _lock:
         for kind, method, wrap in CLIENTS[name] if _listeners else ():
-            if holder := getattr(module, kind, None):
+            holder: Any = getattr(module, kind, object)
+            if method in vars(holder) and (not only_over_vcr or is_vcrs(getattr(holder, method))):
                 _replace(holder, method, wrap, module)
 
 

@@ -2,16 +2,16 @@
 
 import json
 import os.path
-import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from pytest_vrski.cassette import pictures
 from pytest_vrski.cassette.model import IMAGE, ModelCall
 from pytest_vrski.cassette.traffic.calls import Sent, endpoint
-from pytest_vrski.redaction import REDACTED, SECRET, Redactor, has_mask
+from pytest_vrski.redaction import Redactor
 
-_MASK = re.compile(f"{re.escape(SECRET)}|{re.escape(REDACTED)}")
+# What a mask stands for. Anything more could swallow a change to the prompt around it.
+WORD, LINE = r"\S+", r"[^\n]+"
 _CONTEXT = 60
 _ABSENT = object()
 
@@ -54,16 +54,7 @@ class Matcher:
         if (old := IMAGE.search(was)) and (new := IMAGE.search(now)):
             # Another release of an imaging library encodes the same pixels in other bytes.
             return pictures.look_alike(self._image(old[1]), self._image(new[1]))
-        return has_mask(was) and (was == self._redactor(now) or fits_masks(was, now, spaced))
-
-
-def fits_masks(masked: str, text: str, spaced: bool) -> bool:
-    """A mask stands for one word, so that it cannot swallow a change to the prompt around it."""
-    anything = r"[^\n]+" if spaced else r"\S+"
-    first, *middle, last = map(re.escape, _MASK.split(masked))
-    # Atomic, so that a prompt with many masks does not take exponential time to be refused.
-    shape = first + "".join(f"(?>{anything}?{part})" for part in middle) + anything + last
-    return re.fullmatch(shape, text) is not None
+        return self._redactor.could_be(was, now, LINE if spaced else WORD)
 
 
 def _item(items: list[Any], at: int) -> Any:

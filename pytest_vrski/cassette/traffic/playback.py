@@ -38,8 +38,7 @@ class Playback:
         return call, self._replay.recording.blob(file[1]) if file else call.response.encode()
 
     def check_complete(self) -> None:
-        """A script may follow an agent's recording with no model at all, but an agent may not skip a call."""
-        if 0 < len(self._unused) < len(self._calls):
+        if self._unused:
             call = self._calls[self._unused[0]]
             self._fail(_told(self._unused[0], _in_words(call), "nothing, the test ended before it"))
 

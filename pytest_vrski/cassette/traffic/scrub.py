@@ -9,7 +9,8 @@ import msgspec
 
 from pytest_vrski.cassette.model import IMAGE, IMAGE_MARK, ModelCall
 from pytest_vrski.cassette.traffic.calls import in_strings
-from pytest_vrski.cassette.traffic.matching import fits_masks
+from pytest_vrski.cassette.traffic.matching import WORD
+from pytest_vrski.errors import BadInput
 from pytest_vrski.redaction import SECRET, Redactor
 
 # The fields whose text a stream sends bit by bit.
@@ -49,11 +50,19 @@ def _clean_call(call: ModelCall, redactor: Redactor, safe: Collection[str]) -> M
         if image := IMAGE.search(text):
             return text if image[1] in safe else text[: image.start()] + SECRET
         masked = redactor(text)
-        spaced = spaced or (masked != text and not fits_masks(masked, text, spaced=False))
+        spaced = spaced or (masked != text and not Redactor().could_be(masked, text, WORD))
         return masked
 
     request, url = in_strings(call.request, clean), clean(call.url)
-    response = call.response if call.response.startswith(IMAGE_MARK) else _clean_reply(call.response, redactor)
+    if not call.response.startswith(IMAGE_MARK):
+        response = _clean_reply(call.response, redactor)
+    elif request == call.request:
+        response = call.response
+    else:
+        raise BadInput(
+            f"A request to {url} held a secret, and its reply is not text, so that cannot be cleaned of it. "
+            "Keep the secret out of the request, or mark the test @pytest.mark.vrski(cassette=None)."
+        )
     headers = in_strings(call.headers, redactor)
     return msgspec.structs.replace(call, url=url, request=request, headers=headers, response=response, spaced=spaced)
 

@@ -9,6 +9,7 @@ from pytest_vrski.report.viewer.trace import About, trace_of
 _PATIENCE = 1.0
 
 
-def trace_page(recording: Recording, *, title: str, error: str = "") -> str:
+def trace_page(recording: Recording, *, title: str, error: str = "", phone: str = "") -> str:
     """Everything is shown as it is given, so it must be redacted already. Write the result as UTF-8."""
-    return as_page(trace_of(recording, About(title, error, "failed" if error else ""), Sketcher(_PATIENCE)))
+    about = About(title, error, "failed" if error else "", culprit=phone)
+    return as_page(trace_of(recording, about, Sketcher(_PATIENCE)))

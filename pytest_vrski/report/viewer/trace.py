@@ -27,6 +27,8 @@ class About(NamedTuple):
     #: "passed", "failed", or other words for an end that is neither.
     verdict: str = ""
     facts: tuple[tuple[str, str], ...] = ()
+    #: The phone that the error is about, if that is known.
+    culprit: str = ""
 
 
 class Trace(NamedTuple):
