@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import compress
 from math import isqrt
 
 from pytest_vrski.redaction import has_mask
@@ -15,15 +16,15 @@ _FEWEST_WORTH_A_GRID = 64
 class WordIndex:
     """Views by what they say, folded."""
 
-    def __init__(self, said: Iterable[tuple[Element, str]]) -> None:
-        self._saying: dict[str, list[Element]] = defaultdict(list)
-        self._masked: list[Element] = []
-        for element, text in said:
-            (self._masked if "[" in text and has_mask(text) else self._saying[fold(text)]).append(element)
+    def __init__(self, elements: list[Element], texts: list[str]) -> None:
+        """A view comes once for each of its texts."""
+        self._elements = elements
+        self._keys = list(map(fold, texts))
+        self._masked = [elements[at] for at, text in enumerate(texts) if "[" in text and has_mask(text)]
 
     def like(self, text: str) -> list[Element]:
         """All that could match it, in document order."""
-        return _in_order(self._saying.get(fold(text), ()), self._masked)
+        return _in_order(compress(self._elements, map(fold(text).__eq__, self._keys)), self._masked)
 
 
 class Grid:

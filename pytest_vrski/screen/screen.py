@@ -121,13 +121,15 @@ class Screen:
 
     @cached_property
     def by_words(self) -> WordIndex:
-        named = [e for e in self.nodes if e.text or e.content_desc or e.class_role == "field"]
-        said = [(e, text) for e in named for text in (e.text, e.content_desc) if text]
-        return WordIndex(said + [(e, e.hint) for e in named if e.class_role == "field"])
+        written, described = [e for e in self.nodes if e.text], [e for e in self.nodes if e.content_desc]
+        fields = [e for e in self.nodes if e.class_role == "field"]
+        texts = [e.text for e in written] + [e.content_desc for e in described] + [e.hint for e in fields]
+        return WordIndex(written + described + fields, texts)
 
     @cached_property
     def by_id(self) -> WordIndex:
-        return WordIndex((e, name) for e in self.nodes if e.element_id for name in (e.element_id, e.short_id))
+        named = [element for element in self.nodes if element.element_id]
+        return WordIndex(named * 2, [e.element_id for e in named] + [e.short_id for e in named])
 
     @cached_property
     def blocked(self) -> list[tuple[Element, Element]]:
