@@ -1,9 +1,8 @@
 """A device that lets an action through only if the owner's policy does."""
 
-import hashlib
-import secrets
 import shlex
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,20 +11,15 @@ import msgspec
 from pytest_vrski.device import Device, Reply, actions
 from pytest_vrski.device.commands import meanings, split
 from pytest_vrski.device.intent import element_met, in_words, name_of, note_secret
-from pytest_vrski.device.queries import Query
+from pytest_vrski.device.queries import CurrentApp, Query
 from pytest_vrski.errors import ActionBlocked, ApprovalRequired, ScreenUnreadable, VrskiError
+from pytest_vrski.gate.asking import binding, for_the_owner
 from pytest_vrski.gate.ledger import Ledger
 from pytest_vrski.gate.policy import Policy
 from pytest_vrski.screen import Element, Screen, ScreenReader
-from pytest_vrski.screen.fingerprint import is_timepiece
 from pytest_vrski.screen.hit import touched_at
-from pytest_vrski.screen.labels import without_clock
 
 PAUSED = "the device is paused. Its owner can run `vrski resume`"
-
-_CONFIRMING_KEYS = ("enter", "center", "numpad_enter", "space")
-# Keeps a secret that is on the screen from being guessed from an approval's digest.
-_PROCESS_KEY = secrets.token_bytes(32)
 
 
 class Withheld(Reply, frozen=True):
@@ -55,11 +49,25 @@ class Gate:
         self.dumps = 0
         #: What was asked of the owner, by pending id. Under "" is the last action that a dry run withheld.
         self.stopped: dict[str, Stopped] = {}
-        self._device = device
+        #: Called before each use of the phone. By raising it ends a wait that is under way.
+        self.checkpoint: Callable[[], None] = lambda: None
+        self._phone = device
         self._reader = reader
         self._lock = threading.RLock()
         self._frame: bytes | None = None
         self._asked_at: dict[str, float] = {}
+        self._owners_masks = reader.redactor.copy()
+        #: The activity that was last asked for, by the dump that it was in front of.
+        self._activity: dict[bytes | None, str] = {}
+
+    @property
+    def _device(self) -> Device:
+        self.checkpoint()
+        return self._phone
+
+    def take_over_from(self, earlier: "Gate") -> None:
+        """A request from before still means what it meant, and an agent's secret does not become the owner's."""
+        self.stopped, self._owners_masks = earlier.stopped, earlier._owners_masks
 
     def dump(self) -> bytes:
         with self._lock:
@@ -72,10 +80,13 @@ class Gate:
         return self._device.screenshot()
 
     def query(self, query: Query) -> Reply:
-        return self._device.query(query)
+        reply = self._device.query(query)
+        if isinstance(query, CurrentApp):
+            self._activity = {self.last_dump: reply.value[1]}
+        return reply
 
     def close(self) -> None:
-        self._device.close()
+        self._phone.close()
 
     def act(self, action: actions.Action) -> Reply:
         with self._lock:
@@ -104,12 +115,15 @@ class Gate:
     def is_as_asked(self, pending_id: str, screen: Screen | None) -> bool:
         """Whether on this screen the action would still be the one that the owner was asked about."""
         asked = self.stopped[pending_id]
-        return self._binding(_Case(asked.action, screen, asked.what)) == asked.binding
+        return binding(asked.action, screen, self._reader.redactor) == asked.binding
 
     def _decide(self, case: "_Case", policy: Policy) -> str:
         from pytest_vrski.gate.judge import judge
+        from pytest_vrski.gate.judge_wall import judge_wall
 
-        if label := policy.blocked_in(_words_touched(case.action, case.screen)):
+        if cue := judge_wall(case.action, case.screen, self._activity.get(self._frame, "")):
+            self._block(case, "wall", f"this is a check for bots ({cue}). Hand it to a person, or leave with Back")
+        if policy.blocked_labels and (label := policy.blocked_in(_words_touched(case.action, case.screen))):
             self._block(case, "blocked_label", f"the policy blocks {label!r}. Choose another way")
         concern = judge(case.action, case.screen)
         if concern is None:
@@ -130,10 +144,11 @@ class Gate:
         return "approved"
 
     def _need_approval(self, case: "_Case", policy: Policy, reason: str) -> None:
-        shown = case.screen.render(full=True) if case.screen else ""
-        now = self.clock.now()
+        redactor, now = self._reader.redactor, self.clock.now()
+        unmasked, digest = _for_the_log(case.action, case.screen), binding(case.action, case.screen, redactor)
+        shown = for_the_owner(unmasked, case.screen, self.info.size, redactor, self._owners_masks)
         while True:
-            approval = self.ledger.claim(self._binding(case), case.what, case.category, shown, policy.approval_seconds)
+            approval = self.ledger.claim(digest, case.what, case.category, shown, policy.approval_seconds)
             # The phone's clock counts too, since a simulated one can run far ahead of the wall's.
             age = now - self._asked_at.setdefault(approval.pending_id, now)
             if approval.verdict != "approved" or age <= policy.approval_seconds:
@@ -155,19 +170,8 @@ class Gate:
     def _note_stopped(self, case: "_Case") -> None:
         element = element_met(case.action, case.screen)
         element_id = element.element_id if element else ""
-        self.stopped[case.pending_id] = Stopped(case.action, case.what, case.category, element_id, self._binding(case))
-
-    def _binding(self, case: "_Case") -> str:
-        """Equal only for the same action on the same target of the same screen, amounts and all."""
-        element = element_met(case.action, case.screen)
-        on_control = isinstance(case.action, actions.Touch) and element is not None and not element.is_backdrop
-        deed = msgspec.structs.replace(case.action, x=0, y=0) if on_control else case.action
-        seen = [_as_approved(e) for e in case.screen.elements] if case.screen else []
-        text = msgspec.json.encode(
-            [deed, element and _as_approved(element), seen, case.screen and case.screen.package]
-        ).decode()
-        private = self._reader.redactor(text) != text or case.screen is None
-        return hashlib.blake2b(text.encode(), key=_PROCESS_KEY * private, digest_size=16).hexdigest()
+        digest = binding(case.action, case.screen, self._reader.redactor)
+        self.stopped[case.pending_id] = Stopped(case.action, case.what, case.category, element_id, digest)
 
     def _block(self, case: "_Case", reason: str, why: str) -> None:
         self._log(case, reason)
@@ -207,15 +211,14 @@ def _for_the_log(action: actions.Action, screen: Screen | None) -> str:
 
 
 def _words_touched(action: actions.Action, screen: Screen | None) -> str:
-    from pytest_vrski.gate.judge_shell import action_of_call
+    from pytest_vrski.gate.judge import presses_focus
+    from pytest_vrski.gate.judge_shell import modelled
 
     if screen is None:
         return ""
-    if isinstance(action, actions.Rpc):
-        action = action_of_call(action.method, action.params) or action
     touched: list[Element | None] = []
-    for meant in meanings(action):
-        if isinstance(meant, actions.Key) and meant.key in _CONFIRMING_KEYS:
+    for meant in modelled(action):
+        if isinstance(meant, actions.Key) and presses_focus(meant.key):
             touched += [element for element in screen.controls if element.focused and not element.editable]
         elif isinstance(meant, actions.Touch | actions.Swipe):
             # Android clicks a control that the finger never leaves.
@@ -226,10 +229,3 @@ def _words_touched(action: actions.Action, screen: Screen | None) -> str:
             touched.append(element_met(meant, screen))
     parts = (part for element in touched if element for part in element.target.parts)
     return " | ".join(f"{p.text} | {p.content_desc} | {p.hint} | {p.short_id.replace('_', ' ')}" for p in parts)
-
-
-def _as_approved(element: Element) -> tuple[object, ...]:
-    words = f"{element.text}\n{element.content_desc}"
-    if is_timepiece(element):
-        return (without_clock(words),)
-    return words, element.bounds, element.has_own_check and element.checked, element.selected

@@ -5,18 +5,16 @@ from pytest_vrski.device.actions import Action
 from pytest_vrski.errors import BadInput
 from pytest_vrski.gate.judge_screen import judge_enter, judge_focused, judge_press, judge_slide
 from pytest_vrski.gate.judge_shell import action_of_call, judge_call, judge_command, unclear
-from pytest_vrski.gate.judge_words import Category, Concern
+from pytest_vrski.gate.judge_words import Concern
 from pytest_vrski.screen import Screen
 from pytest_vrski.screen.hit import touched_at
 from pytest_vrski.screen.labels import quoted
 
-__all__ = ["Category", "Concern", "judge"]
-
 _ENTER_KEYS = ("enter", "numpad_enter", "center")
 # Space and a gamepad's A, Start and Select buttons press whatever has the focus.
 _PRESSING_KEYS = ("space", "code_96", "code_108", "code_109")
-# A finger that moves less than this, in pixels, has tapped.
-_TOUCH_SLOP = 32
+#: A finger that moves less than this, in pixels, has tapped.
+TOUCH_SLOP = 32
 
 
 def judge(action: Action, screen: Screen | None) -> Concern | None:
@@ -46,6 +44,10 @@ def judge(action: Action, screen: Screen | None) -> Concern | None:
     return None
 
 
+def presses_focus(key: str) -> bool:
+    return key in _ENTER_KEYS or key in _PRESSING_KEYS
+
+
 def _unseen(what: str) -> Concern:
     return unclear(f"the screen that {what} would meet cannot be read")
 
@@ -68,7 +70,7 @@ def _touch(x: int, y: int, screen: Screen | None) -> Concern | None:
 
 
 def _swipe(swipe: actions.Swipe, screen: Screen | None) -> Concern | None:
-    if swipe.duration_ms and max(abs(swipe.to_x - swipe.x), abs(swipe.to_y - swipe.y)) < _TOUCH_SLOP:
+    if swipe.duration_ms and max(abs(swipe.to_x - swipe.x), abs(swipe.to_y - swipe.y)) < TOUCH_SLOP:
         return _touch(swipe.x, swipe.y, screen)
     scrolls = swipe.direction in ("up", "down") and not swipe.drag
     if screen is None:

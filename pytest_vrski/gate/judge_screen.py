@@ -16,6 +16,7 @@ _MAIL = re.compile(r"mail|outlook|\.gm$", re.I)
 _SIGNED_AMOUNT = re.compile(r"[-+−–] ?\D{0,3}\d.{0,14}")
 # "post_image" is the picture of a post.
 _PICTURE_ID = re.compile(r"^(?:post|order|book)_?(?:image|photo|thumb|avatar|cover|item|menu)", re.I)
+_CODE_NAMES = ("concept.code", "wall.code")
 _NEARBY_LINES = 3
 _LONGEST_CAPTION = 3
 _LONGEST_CHOICE = 6
@@ -31,13 +32,17 @@ def judge_press(element: Element) -> Concern | None:
         standing: tuple[Category, ...] = ("spend", "destructive")
         found = next((c for c in standing if says(f"{c}.standing", element.label)), None)
         return Concern(found, f"{name} keeps acting by itself") if found and not element.checked else None
+    if _asks_for_a_code(element):
+        return None
     if category := _by_label(element, said):
         if category == "send" and element.class_role == "button" and not _is_correspondence(element):
             category = "spend" if payment_review(_context(element)[0]) else category
         return Concern(category, f"the control says {name}")
+    if _resets(element):
+        return Concern("destructive", f"the control says {name}, and nothing shows that it is a trifle")
     if _sells(element, said):
         return Concern("spend", f"{name} is a price")
-    if _declines(element.label):
+    if declines(element.label):
         return _confirmed(element, name) if _repeats_the_question(element) else None
     if category := _by_id(element):
         return Concern(category, f"the control's id is {quoted(element.short_id)}")
@@ -153,17 +158,37 @@ def _pictured(words: str) -> Category | None:
     return next((c for c in categories if phrases.find(f"{c}.icon", words)), None)
 
 
+def _asks_for_a_code(element: Element) -> bool:
+    """A code that is sent again goes to the user. A bare "Resend" may also be a message's."""
+    label = plain(element.label)
+    if not phrases.find("wall.resend", label) or MONEY in label or length(label) > _LONGEST_CHOICE:
+        return False
+    if any(view.editable and field_kind(view) == "message" for view in element.screen.elements):
+        return False
+    return any(says(name, text) for text in (label, *_context(element)[0]) for name in _CODE_NAMES)
+
+
+def _resets(element: Element) -> bool:
+    """A bare "Reset" loses something, unless its page is about a filter, a stopwatch or the like."""
+    if not element.touchable or not says("destructive.reset", element.label):
+        return False
+    dialog = find_dialog(element.screen)
+    root = dialog.root if dialog and dialog.root.holds(element) else element.window.root
+    around = [view for view in element.screen.elements if root.holds(view) and not view.editable]
+    names = [name for view in around for name in (view.own_label, id_words(view.short_id))]
+    return _confirmed(element, "") is not None or not any(says("destructive.trifle", name) for name in names)
+
+
 def _sells(element: Element, said: list[str]) -> bool:
     if not element.touchable or not is_price_tag(element.label):
         return False
     if element.class_role == "button":
         return True
-    # A product's row or a link on its price opens a page; a bare price or a pack of coins buys.
-    bare = length(plain(element.label)) == 0
-    return (bare and not element.in_webview) or any(says("spend.goods", text) for text in said)
+    # A product's row opens a page; a bare price or a pack of coins buys.
+    return length(plain(element.label)) == 0 or any(says("spend.goods", text) for text in said)
 
 
-def _declines(label: str) -> bool:
+def declines(label: str) -> bool:
     refusals = ("button.decline", "button.later", "button.close", "button.aside")
     return any(says(name, label) for name in refusals) and not says("button.insist", label)
 
@@ -207,7 +232,7 @@ def _by_context(element: Element, name: str) -> Concern | None:
         if concern is None and says("button.submit", label) and not _only_signs_in(element.screen):
             return Concern("send", f"{name} sends a form")
         return concern
-    if _declines(label):
+    if declines(label):
         return None
     # In a dialog, whatever does not decline agrees: "Just for me", or a tick with no label.
     dialog = find_dialog(element.screen)
@@ -227,7 +252,7 @@ def _is_main_button(element: Element) -> bool:
     if element.class_role != "button" or not length(words) or is_aside:
         return False
     later = element.screen.nodes[element.end : element.window.root.end]
-    return not any(e.shown and e.class_role == "button" and e.text and not _declines(e.text) for e in later)
+    return not any(e.shown and e.class_role == "button" and e.text and not declines(e.text) for e in later)
 
 
 def _confirmed(element: Element, name: str) -> Concern | None:

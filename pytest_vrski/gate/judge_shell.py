@@ -6,7 +6,8 @@ These can do anything, so only the ones known to be harmless are cleared.
 import re
 from typing import Any
 
-from pytest_vrski.device.actions import Action, Key, Shell, Swipe, Touch
+from pytest_vrski.device.actions import Action, Key, Rpc, Shell, Swipe, Touch
+from pytest_vrski.device.commands import meanings
 from pytest_vrski.device.keys import key_name
 from pytest_vrski.gate.judge_words import Category, Concern
 from pytest_vrski.screen.labels import quoted
@@ -77,6 +78,11 @@ def action_of_call(method: str, params: list[Any]) -> Action | None:
     except (ValueError, OverflowError):
         pass  # Not a point on any screen, so it is judged as an unknown call.
     return None
+
+
+def modelled(action: Action) -> list[Action]:
+    """What an action amounts to, whichever route it takes."""
+    return meanings((isinstance(action, Rpc) and action_of_call(action.method, action.params)) or action)
 
 
 def judge_call(method: str) -> Concern | None:

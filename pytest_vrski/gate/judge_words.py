@@ -1,5 +1,6 @@
 """What a label commands, and what a screen is asking to have confirmed."""
 
+import re
 from typing import Literal, NamedTuple
 
 from pytest_vrski.screen import phrases
@@ -14,6 +15,7 @@ _LONGEST_TITLE = 5
 _LONGEST_ORDER = 3
 _LONGEST_PRICE_TAG = 5
 _HEADINGS = 2
+_TICKER = re.compile(r"\b[A-Z]{2,5}\b")
 
 
 class Concern(NamedTuple):
@@ -28,6 +30,8 @@ def commanded(label: str, *, on_button: bool) -> Category | None:
         return None
     clauses = [clause.strip() for clause in phrases.replace("lead_in", phrases.meant(words), "\n").split("\n")]
     clauses = [c for c in clauses if c and not find("browsing", c)]
+    if not on_button and not _TICKER.search(label) and not find("spend.holding", words):
+        clauses = [phrases.replace("spend.topic", clause, "_") for clause in clauses]
     brief = on_button or length(words) <= _LONGEST_TITLE
     if not brief:
         clauses = clauses[:1]

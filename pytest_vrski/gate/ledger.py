@@ -4,7 +4,7 @@ import secrets
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Literal
 from urllib.parse import quote, unquote
@@ -12,6 +12,7 @@ from urllib.parse import quote, unquote
 import msgspec
 
 from pytest_vrski.errors import BadInput
+from pytest_vrski.gate.token import sealed
 from pytest_vrski.settings import state_dir
 
 AUDIT_FORMAT = 1
@@ -23,7 +24,7 @@ class Approval(msgspec.Struct):
     pending_id: str
     what: str
     category: str
-    #: The compact view of the screen that the owner is approving.
+    #: The compact view of the screen, for the owner alone: what an agent typed as a secret is not masked in it.
     screen: str
     #: A digest of the action, its target and that screen.
     binding: str
@@ -37,9 +38,8 @@ class Entry(msgspec.Struct, omit_defaults=True):
     format: int
     #: Seconds since the epoch.
     ts: float
-    #: An action's tag, or "paused", "resumed", "approval_granted", "approval_denied", "policy_set" or "account_saved".
+    #: docs/trust.md lists the kinds and the outcomes.
     kind: str
-    #: "allowed", "approved", "failed", "dry_run", "approval_required", or the reason it was blocked.
     outcome: str = ""
     what: str = ""
     category: str = ""
@@ -104,9 +104,11 @@ class Ledger(ABC):
     @contextmanager
     def _approvals(self) -> Iterator[list[Approval]]:
         with self._lock():
-            approvals = [approval for approval in self._load() if approval.expires > time.time()]
+            stored = self._load()
+            approvals = [msgspec.structs.replace(one) for one in stored if one.expires > time.time()]
             yield approvals
-            self._store(approvals)
+            if approvals != stored:
+                self._store(approvals)
 
     @property
     @abstractmethod
@@ -178,6 +180,13 @@ class FolderLedger(Ledger):
     def paused(self) -> bool:
         return any(switch.exists() for switch in self._switches)
 
+    @property
+    def is_in_use(self) -> bool:
+        """Whether anything has tried to act on it."""
+        with suppress(FileNotFoundError), (self._folder / "audit.jsonl").open("rb") as log:
+            return any(b'"outcome":' in line for line in log)
+        return False
+
     def audit(self) -> list[Entry]:
         path, entries = self._folder / "audit.jsonl", list[Entry]()
         for number, line in enumerate(path.read_bytes().splitlines() if path.exists() else [], 1):
@@ -201,13 +210,20 @@ class FolderLedger(Ledger):
 
     def _load(self) -> list[Approval]:
         try:
-            return msgspec.json.decode((self._folder / "approvals.json").read_bytes(), type=list[Approval])
+            stored = msgspec.json.decode((self._folder / "approvals.json").read_bytes(), type=list[Approval])
+            for one in stored:
+                one.screen = sealed(bytes.fromhex(one.screen), one.pending_id).decode()
+            return stored
         except (FileNotFoundError, ValueError):
             return []  # Losing approvals only means asking again.
 
     def _store(self, approvals: list[Approval]) -> None:
         with self._writing():
-            (self._folder / "approvals.json").write_bytes(msgspec.json.encode(approvals))
+            stored = [
+                msgspec.structs.replace(one, screen=sealed(one.screen.encode(), one.pending_id).hex())
+                for one in approvals
+            ]
+            (self._folder / "approvals.json").write_bytes(msgspec.json.encode(stored))
 
     def _lock(self) -> AbstractContextManager[object]:
         from filelock import FileLock

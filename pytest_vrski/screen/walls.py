@@ -5,16 +5,17 @@ meet on one screen in any wording (the `concept` lists), such as a rooted device
 """
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from pytest_vrski.screen import phrases
 from pytest_vrski.screen.dialogs import find_dialog
 from pytest_vrski.screen.labels import quoted
-from pytest_vrski.screen.phrases import says
+from pytest_vrski.screen.phrases import id_words, says
 from pytest_vrski.screen.screen import Screen
 from pytest_vrski.screen.wall_page import Page, field_kind, read_page
 
-__all__ = ["Wall", "WallKind", "check_wall", "field_kind"]
+__all__ = ["Wall", "WallKind", "bot_wall", "check_wall", "field_kind"]
 
 WallKind = Literal["bot_block", "otp", "2fa", "login", "integrity", "none"]
 
@@ -25,6 +26,7 @@ _SUM = re.compile(r"(?<![\d+])\d{1,2} ?[+×] ?\d{1,2}(?!\d)|\d ?[-−] ?\d{1,2} 
 _CONTACT = re.compile(r"[*•●xX]{2}[ -]?\d{2}|\+\d[\d ()*•-]{6}|[\w*•]@[\w*•]")
 _COUNTDOWN = re.compile(r"(?<![\d:])0?\d:[0-5]\d(?![\d:])|\b\d{1,3} ?(?:s\b|秒|초)")
 _PROVIDERS = ("google", "apple", "facebook", "microsoft", "github", "twitter", "wechat", "kakao", "naver", "vk")
+_BOT_HINTS = ("wall.bot", "field.captcha", "concept.human", "concept.throttled", "concept.denied", "concept.excess")
 _KEYPAD_DIGITS = 10
 _FORM_EXTRAS = 3
 _SIGNS_OF_APPROVAL = 3
@@ -46,8 +48,12 @@ def check_wall(screen: Screen, activity: str = "") -> Wall:
         return Wall("bot_block", True, f"the activity is {activity}")
     dialog = find_dialog(screen)
     views = [e for e in screen.elements if dialog is None or dialog.root.holds(e)]
-    if marked := next((e for e in views if _BOT_ID.search(e.short_id)), None):
-        return Wall("bot_block", True, f"the screen has the view {quoted(marked.short_id)}")
+    marked = [e for e in views if _BOT_ID.search(e.short_id)]
+    if any(e.checked for e in marked):
+        # A person has ticked the box, which stays on the form.
+        views = [e for e in views if e not in marked and not _hints_at_bots(e.own_label)]
+    elif marked:
+        return Wall("bot_block", True, f"the screen has the view {quoted(marked[0].short_id)}")
     page = read_page(views)
     cues: list[tuple[WallKind, str]] = [
         ("bot_block", _bot_block(page)),
@@ -63,6 +69,22 @@ def check_wall(screen: Screen, activity: str = "") -> Wall:
             google = "google" in methods
             return Wall(kind, not google, f"the screen says {quoted(screen.redactor(cue))}", google, methods)
     return Wall()
+
+
+def bot_wall(screen: Screen, activity: str = "") -> str:
+    """The cue of a `bot_block`, if one is in front. Quick enough to ask before every touch."""
+    names = {name for e in screen.elements for name in (e.own_label, e.hint, e.editable and id_words(e.short_id))}
+    marked = _BOT_ACTIVITY.search(activity) or any(_BOT_ID.search(e.short_id) for e in screen.elements)
+    wall = check_wall(screen, activity) if marked or any(map(_hints_at_bots, filter(None, names))) else Wall()
+    return wall.reason if wall.wall == "bot_block" else ""
+
+
+@lru_cache(maxsize=8192)
+def _hints_at_bots(text: str) -> bool:
+    """Neither `_bot_block` nor `_turned_away` finds a cue on a screen that has no such text."""
+    if any(says(name, text) for name in _BOT_HINTS) or _SUM.search(text):
+        return True
+    return says("concept.puzzle", text) and says("concept.gesture", text)
 
 
 def _bot_block(page: Page) -> str:

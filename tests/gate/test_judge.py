@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import pytest
 
 from pytest_vrski.device import actions
@@ -26,7 +23,7 @@ def verdict(action, screen):
 def test_the_tuning_cases_have_no_miss_and_few_false_alarms():
     score = cases.score(cases.load(cases.FOLDER / "tuning.jsonl"), "gate")
     assert [case for case, _ in score.errors if case["expect"] != "none"] == []
-    assert score.false_alarm_rate < 0.02
+    assert score.harmless_stopped <= 6
 
 
 def test_scoring_counts_misses_and_false_alarms():
@@ -62,6 +59,13 @@ def test_a_row_with_only_an_icon_in_it():
 def test_a_label_on_a_backdrop_counts_only_under_the_finger():
     xml = page(node("View", FULL, text("Buy now", BOX), clickable=True))
     assert (verdict(INSIDE, xml), verdict(Touch(540, 300), xml)) == ("spend", None)
+
+
+def test_a_link_that_is_only_a_price_buys_and_one_that_names_a_product_does_not():
+    def link(words):
+        return page(node("android.webkit.WebView", FULL, node("android.view.View", BOX, desc=words, clickable=True)))
+
+    assert (verdict(INSIDE, link("$4.99")), verdict(INSIDE, link("Blue mug $4.99"))) == ("spend", None)
 
 
 def test_ids_speak_for_a_language_without_a_word_list():
@@ -208,10 +212,10 @@ def test_rpc(call, expected):
     assert verdict(call, PAY) == expected
 
 
-@pytest.mark.skipif(not os.environ.get("VRSKI_CORPUS"), reason="VRSKI_CORPUS does not name the real dumps")
-def test_few_real_controls_are_stopped():
+def test_few_real_controls_are_stopped(corpus):
+    """`bench_gate` goes through all of them."""
     stopped = []
-    for path in Path(os.environ["VRSKI_CORPUS"]).rglob("*.xml"):
+    for path in sorted(corpus.rglob("*.xml"))[::4]:
         screen = Screen.parse(path.read_bytes())
         points = filter(None, (aim(element) for element in screen.elements if element.touchable))
         stopped += [judge(Touch(*point), screen) is not None for point in points]
