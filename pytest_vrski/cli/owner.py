@@ -51,8 +51,13 @@ def pause(device: Device = None) -> None:
     """Refuse every action until the owner resumes, across restarts too."""
     from pytest_vrski.gate.ledger import EVERY_DEVICE
 
-    _ledgers(device or EVERY_DEVICE)[0].pause()
+    used = [ledger.device for ledger in _ledgers(None) if ledger.is_in_use]
+    [ledger] = _ledgers(device or EVERY_DEVICE)
+    ledger.pause()
     tell(f"Paused {device or 'every device'}.")
+    if device and used and ledger.device not in used:
+        # A slip of the finger must not pass for a stopped agent.
+        tell(f"But no device of that name has been used. To pause {', '.join(used)}, leave --device out.")
 
 
 def resume(device: Device = None, token: Token = None) -> None:

@@ -3,7 +3,7 @@
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -102,9 +102,21 @@ def _serving() -> Iterator[None]:
     calls.addHandler(logging.StreamHandler(sys.stderr))
     calls.setLevel(logging.INFO)
     calls.propagate = False
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _on_signals(_stop)
     with suppress(KeyboardInterrupt):
         yield
+
+
+def _stop(number: int, frame: object) -> None:
+    _on_signals(signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def _on_signals(handler: "Callable[[int, object], None] | signal.Handlers") -> None:
+    """One that is ignored, as under nohup, stays so."""
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, handler)
 
 
 @contextmanager
@@ -128,24 +140,30 @@ def _source(
 def _phones(
     devices: list[str] | None, folders: list[Path] | None, recordings: Path | None, timeout: float
 ) -> Iterator["Desk"]:
-    from pytest_vrski.pytest_ini import configured_paths
+    from pytest_vrski.pytest_ini import configured_lines, configured_paths
     from pytest_vrski.serve.offer import Offer
     from pytest_vrski.serve.sessions import Sessions
     from pytest_vrski.serve.table import TOOLS
 
     offer, recipes = Offer.of(devices or []), [*(folders or []), *configured_paths("vrski_recipes", Path.cwd())]
-    with Sessions(TOOLS, offer, recipes=recipes, recordings=recordings, timeout=timeout) as sessions:
+    redact = configured_lines("vrski_redact", Path.cwd())
+    with Sessions(TOOLS, offer, recipes=recipes, recordings=recordings, redact=redact, timeout=timeout) as sessions:
         sessions.recipes.all()  # So that the owner hears of a mistake in one, and not the agent.
         reason = f", because {offer.mocked_by} is set: no real phone is used" * bool(offer.mocked_by)
         tell(f"Offering {', '.join(offer.devices)}{reason}.")
-        yield sessions
+        try:
+            yield sessions
+        finally:
+            # Saving the recordings takes a moment, and an MCP client follows the end of its input with a signal.
+            _on_signals(signal.SIG_IGN)
 
 
 def _over_http(tools: "Desk | Source", access: "Access", port: int, trust_elicitation: bool) -> None:
+    from pytest_vrski.serve.sessions import Sessions
     from pytest_vrski.serve.table import GUIDE
     from pytest_vrski.serve.web import WebServer, web_app
 
     server = WebServer(web_app(tools, GUIDE, access, trust_elicitation=trust_elicitation), access, port)
     tell(f"Serving on {server.url} until Ctrl-C. MCP is at {server.url}/mcp.")
     print(server.url, flush=True)
-    server.run()
+    server.run(tools.close if isinstance(tools, Sessions) else lambda: None)

@@ -79,7 +79,7 @@ def setup(call: Call[Sessions], email: str, password: str, accept_terms: bool) -
         code = error.code if isinstance(error, SignInFailed) else DeviceError.code
         raise Refusal(200, code, str(error), credentials_saved=False) from None
     try:
-        if credentials.is_saved() and not call.owner:
+        if credentials.is_saved() and not call.caller.owner:
             raise BadInput("Only the owner can replace the saved account, with `vrski account save`.")
         credentials.save(email, password)
     except BadInput as error:
@@ -92,7 +92,7 @@ def setup(call: Call[Sessions], email: str, password: str, accept_terms: bool) -
 def check_setup(call: Call[Sessions]) -> Fields:
     """Whether the Play Store can be used, and what to do next."""
     try:
-        with call.desk.turn(call.session_id) as phone:
+        with call.desk.turn(call) as phone:
             return phone.check_setup()._asdict() | {"driver_available": True}
     except DeviceError as error:
         saved = credentials.find()
@@ -133,19 +133,19 @@ def run_recipe(call: Call[Sessions], name: str, params: dict[str, Any] | None = 
     return {"name": name} | (withheld(call) if result.dry_run else {})
 
 
-@TOOLS.add("POST ~/recording/start", "reads", name=required(NAME))
-def start_recording(call: Call[Sessions], name: str) -> Fields:
-    """Record what follows to a new cassette of this name, which replays with no phone."""
-    call.desk.seat(call.session_id).record(call.desk.recordings / name)
+@TOOLS.add("POST ~/recording/start", "reads", name=required(NAME), task=Parameter(LABEL))
+def start_recording(call: Call[Sessions], name: str, task: str = "") -> Fields:
+    """Record what follows to a new cassette of this name, which replays with no phone. `task` says what it shows."""
+    call.desk.visit(call.session_id).seat.record(call.desk.recordings / name, task, call.session_id)
     return {"name": name}
 
 
 @TOOLS.add("POST ~/recording/stop", "reads")
 def stop_recording(call: Call[Sessions]) -> Fields:
     """Save the cassette. Ending the session does so too."""
-    folder = call.desk.seat(call.session_id).stop_recording()
+    folder = call.desk.visit(call.session_id).seat.stop_recording(call.session_id)
     if folder is None:
-        raise Refusal(409, "not_recording", "Nothing is being recorded. Call start_recording first.")
+        raise Refusal(409, "not_recording", "This session is recording nothing. Call start_recording first.")
     return {"name": folder.name, "path": str(folder)}
 
 

@@ -14,7 +14,7 @@ from pytest_vrski.errors import BadInput
 from pytest_vrski.gate.ledger import Approval, Entry, FolderLedger, append_line
 from pytest_vrski.gate.policy import Policy
 
-_BLOCKS = ("paused", "blocked_label", "rate_cap", "denied")
+_BLOCKS = ("paused", "blocked_label", "rate_cap", "denied", "wall")
 _POLICY_LOCKS: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
 
 

@@ -12,7 +12,7 @@ from pytest_vrski import errors
 from pytest_vrski.gate.gate import PAUSED
 from pytest_vrski.redaction import SECRET, Redactor
 from pytest_vrski.serve import parameters, showing
-from pytest_vrski.serve.tool import Call, Fields, Outcome, Refusal, Tool
+from pytest_vrski.serve.tool import Call, Caller, Fields, Outcome, Refusal, Tool
 from pytest_vrski.session import Session
 
 log = logging.getLogger("pytest_vrski.serve")
@@ -27,21 +27,23 @@ class Desk(ABC):
     """Sessions on phones, and the tools that may be used on them."""
 
     tools: Mapping[str, Tool]
+    #: What is masked even in a call that reaches no phone.
+    redactor: Redactor
 
     @abstractmethod
     def start(self, session_id: str, serial: str | None) -> Fields: ...
 
     @abstractmethod
-    def end(self, session_id: str) -> None: ...
+    def end(self, session_id: str) -> Fields: ...
 
     @abstractmethod
-    def turn(self, session_id: str) -> AbstractContextManager[Session]:
+    def turn(self, call: Call["Desk"]) -> AbstractContextManager[Session]:
         """The session's phone, which nobody else uses meanwhile."""
 
-    def call(self, name: str, given: Mapping[str, Any], *, owner: bool = False, compact: bool = False) -> Outcome:
+    def call(self, name: str, given: Mapping[str, Any], caller: Caller, *, compact: bool = False) -> Outcome:
         """Blocks for as long as the phone takes. A failure is an outcome, not an error."""
         began, arguments = time.perf_counter(), dict[str, Any]()
-        call = Call(self, "", owner, compact)
+        call = Call(self, "", caller, compact)
         try:
             tool = self.tools.get(name)
             if tool is None:
@@ -51,6 +53,8 @@ class Desk(ABC):
             outcome = self._run(tool, call, arguments)
         except errors.VrskiError as error:
             outcome = failure(error)
+            if name == "dismiss_popups" and isinstance(error, errors.DeviceError):
+                outcome = Outcome(outcome.fields | {"dismissed": False})  # As Vrski 0.1 answers.
         except Exception as error:
             outcome = _bug(error)
         if log.isEnabledFor(logging.INFO):
@@ -60,7 +64,7 @@ class Desk(ABC):
     def _run(self, tool: Tool, call: Call["Desk"], arguments: Fields) -> Outcome:
         if tool.use in ("tells", "changes"):
             return Outcome({"success": True} | tool.run(call, **arguments))
-        with self.turn(call.session_id) as call.phone:
+        with self.turn(call) as call.phone:
             try:
                 if tool.use == "acts":
                     _refuse_if_paused(call.phone, tool.name)
@@ -132,8 +136,8 @@ def _bug(error: Exception) -> Outcome:
 
 def _for_the_log(tool: str, call: Call[Desk], arguments: Fields, outcome: Outcome, began: float) -> str:
     """A log cannot be cleaned later, so it holds nothing that is typed, and no message that might quote it."""
-    redactor = call.phone.driver.reader.redactor if hasattr(call, "phone") else Redactor()
-    typed = {"password", "email", "gmail", "params", "url", "answer"} | ({"text"} if tool == "type" else set())
+    redactor = call.phone.driver.reader.redactor if hasattr(call, "phone") else call.desk.redactor
+    typed = {"password", "email", "gmail", "params", "url", "answer", "task"} | ({"text"} if tool == "type" else set())
 
     def safe(value: object) -> object:
         return value if isinstance(value, bool | int | float) else redactor(str(value))[:_LONGEST_LOGGED]

@@ -1,5 +1,6 @@
 """Who may reach the server at all, and who among them is the owner."""
 
+import asyncio
 import ipaddress
 import secrets
 from collections.abc import Mapping
@@ -14,11 +15,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from pytest_vrski.errors import BadInput
 from pytest_vrski.gate.token import is_owner_token
 from pytest_vrski.serve.desk import failure
-from pytest_vrski.serve.tool import Refusal
+from pytest_vrski.serve.tool import Caller, Refusal
 
 MAX_BODY_BYTES = 1024 * 1024
 
-_OWNER = "vrski.owner"
+_CALLER = "vrski.caller"
 _SHORTEST_TOKEN = 16
 
 
@@ -48,8 +49,9 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def is_from_the_owner(scope: Mapping[str, Any]) -> bool:
-    return scope.get(_OWNER) is True
+def caller_of(scope: Mapping[str, Any]) -> Caller:
+    caller: Caller = scope[_CALLER]
+    return caller
 
 
 class Guard:
@@ -63,16 +65,25 @@ class Guard:
         try:
             headers = Headers(scope=scope)
             self._check_address(scope, headers)
-            scope[_OWNER] = self._check_token(headers)
+            scope[_CALLER] = caller = Caller(owner=self._check_token(headers))
             body: list[Message] = [{"type": "http.request", "body": await _read_body(headers, receive)}]
         except Refusal as refusal:
             extra = {"WWW-Authenticate": "Bearer"} if refusal.status == 401 else None
             return await JSONResponse(failure(refusal).fields, refusal.status, extra)(scope, receive, send)
 
-        async def replay() -> Message:
-            return body.pop() if body else await receive()
+        async def hang_up() -> Message:
+            message = await receive()  # After the body nothing else can come.
+            caller.left.set()
+            return message
 
-        return await self._app(scope, replay, send)
+        async def replay() -> Message:
+            return body.pop() if body else await asyncio.shield(hung_up)
+
+        hung_up = asyncio.create_task(hang_up())
+        try:
+            return await self._app(scope, replay, send)
+        finally:
+            hung_up.cancel()
 
     def _check_address(self, scope: Scope, headers: Headers) -> None:
         """A web page can send requests to loopback, under its own origin or under a name that it has rebound."""

@@ -3,6 +3,7 @@
 import base64
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import version
 from typing import Any, Protocol
@@ -15,11 +16,11 @@ from mcp.shared.exceptions import MCPError
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from pytest_vrski.serve.desk import Desk
-from pytest_vrski.serve.guard import is_from_the_owner
+from pytest_vrski.serve.guard import caller_of
 from pytest_vrski.serve.parameters import json_schema
 from pytest_vrski.serve.showing import fitted
 from pytest_vrski.serve.threads import off_the_loop
-from pytest_vrski.serve.tool import Outcome, Tool
+from pytest_vrski.serve.tool import Caller, Outcome, Tool
 
 PREFIX = "vrski_"
 
@@ -35,7 +36,7 @@ class Source(Protocol):
 
     async def tools(self) -> list[types.Tool]: ...
 
-    async def call(self, name: str, arguments: Mapping[str, Any], owner: bool) -> types.CallToolResult: ...
+    async def call(self, name: str, arguments: Mapping[str, Any], caller: Caller) -> types.CallToolResult: ...
 
 
 class Local:
@@ -49,9 +50,11 @@ class Local:
     async def tools(self) -> list[types.Tool]:
         return list(self.described.values())
 
-    async def call(self, name: str, arguments: Mapping[str, Any], owner: bool) -> types.CallToolResult:
+    async def call(self, name: str, arguments: Mapping[str, Any], caller: Caller) -> types.CallToolResult:
         name = name.removeprefix(PREFIX)
-        return await off_the_loop(lambda: as_result(self._desk.call(name, arguments, owner=owner, compact=True)))
+        return await off_the_loop(
+            lambda: as_result(self._desk.call(name, arguments, caller, compact=True)), caller.left
+        )
 
 
 def mcp_server(source: Source, guide: str, *, may_ask: bool) -> Server[Any]:
@@ -65,29 +68,37 @@ def mcp_server(source: Source, guide: str, *, may_ask: bool) -> Server[Any]:
     async def call_tool(
         context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        owner = context.request is not None and is_from_the_owner(context.request.scope)
-        arguments = params.arguments or {}
-        result = await source.call(params.name, arguments, owner)
+        caller = Caller() if context.request is None else caller_of(context.request.scope)
+        arguments, owner = params.arguments or {}, replace(caller, owner=True)
+        result = await source.call(params.name, arguments, caller)
         refusal = _fields_of(result) if result.is_error and may_ask and _can_ask(context) else {}
         if refusal.get("code") != "owner_required":
             return result
         question, answer = refusal["question"], (params.input_responses or {}).get("owner")
+        about = refusal.get("pending_id", question)
+        if "pending_id" in refusal:
+            # The refusal is for the agent, and masks what the owner has to see.
+            asked = _fields_of(await source.call(f"{PREFIX}get_policy", {"session_id": arguments["session_id"]}, owner))
+            shown = next((one.get("screen") for one in asked.get("pending", []) if one["pending_id"] == about), None)
+            if shown is None:
+                return result
+            question += f"\n\nThe screen:\n{shown}" * bool(shown)
         if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
             try:
                 answer = await context.session.elicit_form(question, _FORM, context.request_id)
             except MCPError:
                 return result
-        elif answer is None or params.request_state != question:
+        elif answer is None or params.request_state != about:
             form = types.ElicitRequest(params=types.ElicitRequestFormParams(message=question, requested_schema=_FORM))
-            return types.InputRequiredResult(input_requests={"owner": form}, request_state=question)
+            return types.InputRequiredResult(input_requests={"owner": form}, request_state=about)
         if not isinstance(answer, types.ElicitResult) or answer.action == "cancel":
             return result
         agreed = answer.action == "accept" and (answer.content or {}).get("approve") is True
         if agreed:
-            result = await source.call(params.name, arguments, True)
+            result = await source.call(params.name, arguments, owner)
         if "pending_id" in refusal and not agreed:
             request = {"session_id": arguments["session_id"], "pending_id": refusal["pending_id"], "approved": False}
-            await source.call(f"{PREFIX}approve", request, False)
+            await source.call(f"{PREFIX}approve", request, caller)
         return result if agreed else as_result(Outcome({"success": False, "error": _SAID_NO, "code": "denied"}))
 
     def schema_of(name: str) -> Mapping[str, Any] | None:

@@ -23,6 +23,7 @@ _STATUSES = {
     "422": "Bad input",
     "429": "Too many sessions",
     "500": "An install failed, or the server has a bug",
+    "503": "The server is stopping",
 }
 _RESULT = {
     "type": "object",

@@ -36,7 +36,7 @@ def resume(call: Call[Sessions]) -> Fields:
     """Allow actions again. It takes the owner."""
     books = call.desk.visit(call.session_id).books
     if books.paused:
-        if not call.owner:
+        if not call.caller.owner:
             raise owner_required(f"Let the agent act on {books.device} again?", "vrski resume", paused=True)
         books.resume()
     if books.paused:
@@ -49,11 +49,12 @@ def get_policy(call: Call[Sessions]) -> Fields:
     """The policy, the pause, and what waits for approval."""
     books = call.desk.visit(call.session_id).books
     policy, count = books.policy()
+    told = ("pending_id", "what", "category", "screen") if call.caller.owner else ("pending_id", "what", "category")
     return {
         "policy": policy_fields(policy),
         "paused": books.paused,
         "sensitive_count": count,
-        "pending": [{"pending_id": r.pending_id, "what": r.what, "category": r.category} for r in books.pending()],
+        "pending": [{name: getattr(request, name) for name in told} for request in books.pending()],
     }
 
 
@@ -72,7 +73,7 @@ def set_policy(call: Call[Sessions], reset: bool, **changes: Any) -> Fields:
     with books.policy_lock:
         old, _ = books.policy()
         new = replace(Policy() if reset else old, **changes)
-        if (loosenings := old.loosenings(new)) and not call.owner:
+        if (loosenings := old.loosenings(new)) and not call.caller.owner:
             what, binding = "; ".join(loosenings), json.dumps([call.session_id, *map(policy_fields, (old, new))])
             request = books.claim(binding, what, "policy", "", old.approval_seconds)
             if request.verdict == "denied":
@@ -109,7 +110,7 @@ def approve(call: Call[Sessions], pending_id: str, approved: bool) -> Fields:
         books.withdraw(pending_id)
         raise Refusal(409, "screen_changed", "The screen is not the one that the request was about. Act again.")
     if request.verdict == "pending":
-        if not call.owner:
+        if not call.caller.owner:
             raise owner_required(_question(books.device, request), f"vrski approve {pending_id}", pending_id=pending_id)
         books.approve(pending_id)
     fields = {"approved": True, "executed": False, "what": request.what}
@@ -128,5 +129,4 @@ def get_audit(call: Call[Sessions], limit: int = 0) -> Fields:
 
 
 def _question(device: str, request: Approval) -> str:
-    question = f"On {device} the agent wants to: {request.what} ({request.category}). Allow it?"
-    return f"{question}\n\nThe screen:\n{request.screen}" if request.screen else question
+    return f"On {device} the agent wants to: {request.what} ({request.category}). Allow it?"

@@ -1,6 +1,7 @@
 """What tools take. One description of each parameter gives its check and its JSON Schema."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
@@ -63,9 +64,11 @@ def model(name: str, parameters: Parameters) -> type[msgspec.Struct]:
 
 
 def checked(shape: type[msgspec.Struct], given: Mapping[str, Any]) -> dict[str, Any]:
-    """Null means not given. The error never repeats a text, which may be a password."""
+    """Null means not given, as does "" for what is optional. The error never repeats a text, which may be secret."""
+    needed = _required_in(shape)
+    given = {key: value for key, value in given.items() if value is not None and (value != "" or key in needed)}
     try:
-        found = msgspec.convert({key: value for key, value in given.items() if value is not None}, shape, strict=False)
+        found = msgspec.convert(given, shape, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:
         problem = str(error) if isinstance(error, msgspec.ValidationError) else "A text is not valid Unicode"
         for pattern, words in _IN_WORDS.items():
@@ -73,6 +76,11 @@ def checked(shape: type[msgspec.Struct], given: Mapping[str, Any]) -> dict[str, 
         raise BadInput(f"{problem}. This takes {', '.join(shape.__struct_fields__) or 'nothing'}.") from None
     arguments: dict[str, Any] = msgspec.to_builtins(found)
     return arguments
+
+
+@cache
+def _required_in(shape: type[msgspec.Struct]) -> set[str]:
+    return {field.name for field in msgspec.structs.fields(shape) if field.required}
 
 
 def json_schema(kind: Any, ref_template: str = "#/$defs/{name}") -> tuple[dict[str, Any], dict[str, Any]]:

@@ -17,7 +17,7 @@ from pytest_vrski.gate.token import owner_token
 from pytest_vrski.serve.desk import failure
 from pytest_vrski.serve.guard import is_loopback
 from pytest_vrski.serve.mcp_server import as_result
-from pytest_vrski.serve.tool import Refusal
+from pytest_vrski.serve.tool import Caller, Refusal
 
 _CONNECT_SECONDS = 5
 
@@ -44,9 +44,9 @@ class Remote:
         except Exception:  # The SDK wraps whatever the connection raised in a group.
             raise MCPError(types.INTERNAL_ERROR, str(self._unreachable())) from None
 
-    async def call(self, name: str, arguments: Mapping[str, Any], owner: bool) -> types.CallToolResult:
+    async def call(self, name: str, arguments: Mapping[str, Any], caller: Caller) -> types.CallToolResult:
         try:
-            async with self._client(owner) as client:
+            async with self._client(caller.owner) as client:
                 result = await client.call_tool(name, dict(arguments))
                 return types.CallToolResult(content=result.content, is_error=result.is_error)
         except Exception:

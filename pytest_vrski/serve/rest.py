@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 
 from pytest_vrski.errors import BadInput
 from pytest_vrski.serve.desk import Desk, failure
-from pytest_vrski.serve.guard import is_from_the_owner
+from pytest_vrski.serve.guard import caller_of
 from pytest_vrski.serve.openapi import document, routes_of
 from pytest_vrski.serve.showing import as_png
 from pytest_vrski.serve.threads import off_the_loop
@@ -44,8 +44,8 @@ def _endpoint(desk: Desk, by_method: Mapping[str, list[Tool]]) -> Callable[[Requ
         except BadInput as error:
             return _response(failure(error))
         given |= request.path_params
-        owner = is_from_the_owner(request.scope)
-        return await off_the_loop(lambda: _response(desk.call(tool.name, given, owner=owner)))
+        caller = caller_of(request.scope)
+        return await off_the_loop(lambda: _response(desk.call(tool.name, given, caller)), caller.left)
 
     return endpoint
 

@@ -27,8 +27,7 @@ def start_session(call: Call[Desk], emulator_serial: str | None = None) -> Field
 @TOOLS.add("POST ~/end", "changes")
 def end_session(call: Call[Desk]) -> Fields:
     """Let go of the phone."""
-    call.desk.end(call.session_id)
-    return {"status": "ended"}
+    return {"status": "ended"} | call.desk.end(call.session_id)
 
 
 @TOOLS.add("GET ~/status", "reads", "current_app")

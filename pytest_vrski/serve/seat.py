@@ -1,10 +1,12 @@
 """One phone under a server: opened on first use, used by one call at a time, and recorded on request."""
 
+import json
 import secrets
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from pytest_vrski.api.devices import Phone, is_simulated, open_phone
@@ -12,6 +14,7 @@ from pytest_vrski.api.takes import Live, Recorded, Setup
 from pytest_vrski.cassette.model import MAIN_PHONE
 from pytest_vrski.errors import DeviceError, LostDeviceError, VrskiError
 from pytest_vrski.serve.books import Books
+from pytest_vrski.serve.desk import log
 from pytest_vrski.serve.tool import Refusal
 from pytest_vrski.session import Session
 from pytest_vrski.session.driver import Driver
@@ -30,6 +33,8 @@ class Seat:
         self._setup = setup
         self._phone: Phone | None = None
         self._take: Live | None = None
+        #: The recording that is under way or could not be saved, by the session that began it.
+        self._recordings: dict[str, Recorded] = {}
         self._driver: Driver
         self._idle_since = time.monotonic()
         self._closed = False
@@ -40,16 +45,17 @@ class Seat:
         return self.simulated or (self._phone is not None and self._phone.device.info.origin != "device")
 
     @contextmanager
-    def turn(self, books: Books) -> Iterator[Session]:
+    def turn(self, books: Books, checkpoint: Callable[[], None]) -> Iterator[Session]:
         """The gate has that session's ledger and the device's policy, as they are now."""
         with self.lock:
+            checkpoint()
             self._wake()
             capped = books.policy()[0].max_sensitive_actions is not None
             # Simulated phones share one cap, and must not each take its last action.
             with books.policy_lock if capped and self.simulated else nullcontext():
                 gate = self._driver.gate
                 gate.ledger, (gate.policy, before) = books, books.policy()
-                gate.sensitive_count = before
+                gate.sensitive_count, gate.checkpoint = before, checkpoint
                 try:
                     yield self.session
                     if self._driver.last is not None:
@@ -58,7 +64,7 @@ class Seat:
                     self.reachable = False
                     raise
                 finally:
-                    self._idle_since = time.monotonic()
+                    self._idle_since, gate.checkpoint = time.monotonic(), lambda: None
                     if gate.sensitive_count > before:
                         books.count(gate.sensitive_count - before)
 
@@ -66,27 +72,42 @@ class Seat:
     def status(self) -> str:
         return "busy" if self.lock.locked() else "error" if self._phone and not self.reachable else "ready"
 
-    def record(self, folder: Path) -> None:
+    def record(self, folder: Path, task: str, session_id: str) -> None:
         """During a turn."""
-        if isinstance(self._take, Recorded):
-            raise Refusal(409, "recording", f"{self._take.folder.name} is being recorded. Call stop_recording first.")
+        if isinstance(held := self._recordings.get(session_id, self._take), Recorded):
+            why = f"{held.folder.name} is being recorded. The session that began it must call stop_recording first."
+            raise Refusal(409, "recording", why)
         try:
             folder.mkdir(parents=True)
         except FileExistsError:
             raise Refusal(409, "name_taken", f"{folder.name} exists, and is left alone. Choose another name.") from None
         except OSError as error:
             raise Refusal(400, "cannot_record", f"The folder of recordings cannot be used: {error.strerror}.") from None
-        self._use(Recorded(self._setup, self._opened, folder))
+        self._recordings[session_id] = take = Recorded(replace(self._setup, task=task), self._opened, folder)
+        self._use(take)
 
-    def stop_recording(self) -> Path | None:
-        """During a turn. Gives the cassette, if one was being recorded."""
-        take = self._take
-        if not isinstance(take, Recorded):
+    def stop_recording(self, session_id: str) -> Path | None:
+        """During a turn. Gives the session's cassette, if it has one. A failed save can be tried again."""
+        take = self._recordings.get(session_id)
+        if take is None:
             return None
-        self._use(Live(self._setup, self._opened))
-        take.stop()
+        if take is self._take:
+            self._use(Live(self._setup, self._opened))
+            take.stop()
         take.finish()
+        del self._recordings[session_id]
+        log.info(json.dumps({"ts": round(time.time(), 3), "session_id": session_id, "recorded": str(take.folder)}))
         return take.folder
+
+    def leave(self, session_id: str) -> Path | None:
+        """Saves what the session was recording, for the last time."""
+        if session_id not in self._recordings:
+            return None
+        with self.lock:
+            try:
+                return self.stop_recording(session_id)
+            finally:
+                self._recordings.pop(session_id, None)
 
     def keep_alive(self, idle_seconds: float) -> None:
         """A read starts the phone's automation server again if that has died."""
@@ -108,7 +129,11 @@ class Seat:
     def close(self, patience: float = -1) -> None:
         locked, self._closed = self.lock.acquire(timeout=patience), True
         try:
-            self.stop_recording()
+            for session_id in list(self._recordings):
+                try:
+                    self.stop_recording(session_id)
+                except VrskiError as error:
+                    log.error(json.dumps({"session_id": session_id, "recording_lost": str(error)}))
         finally:
             phone, self._phone = self._phone, None
             if locked:
@@ -134,6 +159,6 @@ class Seat:
     def _use(self, take: Live) -> None:
         driver = take.driver(MAIN_PHONE)
         if self._take is not None:
-            # A ref or a request from before still means what it meant.
-            driver.refs, driver.gate.stopped = self._driver.refs, self._driver.gate.stopped
+            driver.refs = self._driver.refs
+            driver.gate.take_over_from(self._driver.gate)
         self._take, self._driver = take, driver

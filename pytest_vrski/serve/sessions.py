@@ -5,20 +5,19 @@ import threading
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from types import TracebackType
 from typing import NamedTuple, Self
 
+from pytest_vrski import hooks
 from pytest_vrski.api.devices import is_simulated, ledger_name
 from pytest_vrski.api.takes import Setup
-from pytest_vrski.errors import BadInput, VrskiError
+from pytest_vrski.errors import BadInput
 from pytest_vrski.gate.policy import Policy
 from pytest_vrski.recipes.library import Library
-from pytest_vrski.redaction import Redactor
 from pytest_vrski.serve.books import Books
-from pytest_vrski.serve.desk import Desk, log
+from pytest_vrski.serve.desk import Desk
 from pytest_vrski.serve.offer import Offer
 from pytest_vrski.serve.seat import Seat
-from pytest_vrski.serve.tool import Fields, Refusal, Tool
+from pytest_vrski.serve.tool import Call, Fields, Refusal, Tool
 from pytest_vrski.session import Session
 from pytest_vrski.settings import Timing, state_dir
 
@@ -42,10 +41,12 @@ class Sessions(Desk):
         *,
         recipes: Sequence[Path] = (),
         recordings: Path | None = None,
+        redact: Sequence[str] = (),
         timeout: float = Timing.timeout,
         keep_alive_seconds: float = 30,
     ) -> None:
         self.tools, self.offer, self.recipes = tools, offer, Library(recipes)
+        self.redactor = hooks.new_redactor(redact)
         self.recordings = (recordings or state_dir() / "recordings").absolute()
         self._timing, self._keep_alive_seconds = Timing(timeout), keep_alive_seconds
         self._audit_copies = Path(folder).absolute() if (folder := os.environ.get("VRSKI_AUDIT_DIR")) else None
@@ -58,13 +59,15 @@ class Sessions(Desk):
         threading.Thread(target=self._keep_alive, daemon=True).start()
         return self
 
-    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
-        self._stopping.set()
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Cuts short the calls that are under way, saves the recordings and lets go of the phones."""
+        with self._lock:
+            self._stopping.set()
         for seat in self._seats():
-            try:
-                seat.close(_PATIENCE_AT_EXIT)
-            except VrskiError as problem:
-                log.error("vrski: %s", problem)
+            seat.close(_PATIENCE_AT_EXIT)
 
     def start(self, session_id: str, serial: str | None) -> Fields:
         held = self._visits.get(session_id)
@@ -77,7 +80,7 @@ class Sessions(Desk):
         if visit.seat.spec != spec:
             raise Refusal(409, "id_taken", f"That id is on {visit.seat.spec}. End it, or choose another id.")
         try:
-            with visit.seat.turn(visit.books) as phone:
+            with visit.seat.turn(visit.books, self._check_running) as phone:
                 phone.driver.read_if_legible()
             self._record(session_id, spec)
         except BaseException:
@@ -91,15 +94,26 @@ class Sessions(Desk):
             fields["message"] = f"This is a simulated phone ({ledger_name(spec)}), not a real one{chosen}.{fresh}"
         return fields | ({"reattached": True} if known == spec else {})
 
-    def end(self, session_id: str) -> None:
-        if session_id not in self._visits and self._recorded(session_id) is None:
+    def end(self, session_id: str) -> Fields:
+        visit = self._visits.get(session_id)
+        if visit is None and self._recorded(session_id) is None:
             raise _unknown()
-        self._record_of(session_id).unlink(missing_ok=True)
-        self._dismiss(session_id)
+        try:
+            cassette = visit.seat.leave(session_id) if visit else None
+        finally:
+            self._record_of(session_id).unlink(missing_ok=True)
+            self._dismiss(session_id)
+        return {"path": str(cassette)} if cassette else {}
 
-    def turn(self, session_id: str) -> AbstractContextManager[Session]:
-        seat, books = self.visit(session_id)
-        return seat.turn(books)
+    def turn(self, call: Call[Desk]) -> AbstractContextManager[Session]:
+        def checkpoint() -> None:
+            self._check_running()
+            if call.caller.left.is_set():
+                # Else a client that gave up on a tap and sent it again would tap twice.
+                raise Refusal(409, "cancelled", "The caller has gone, so the call was cut short.")
+
+        seat, books = self.visit(call.session_id)
+        return seat.turn(books, checkpoint)
 
     def visit(self, session_id: str) -> Visit:
         """An id from before a restart is taken up again."""
@@ -111,9 +125,6 @@ class Sessions(Desk):
         spec = self._same_again(known)
         with self._lock:
             return self._visits.get(session_id) or self._admit(session_id, spec)
-
-    def seat(self, session_id: str) -> Seat:
-        return self.visit(session_id).seat
 
     def listed(self) -> list[Fields]:
         stored = []
@@ -137,6 +148,10 @@ class Sessions(Desk):
                 )
         return rows
 
+    def _check_running(self) -> None:
+        if self._stopping.is_set():
+            raise Refusal(503, "stopping", "The server is stopping. Once it is back, look before repeating an action.")
+
     def _same_again(self, spec: str) -> str:
         if not self.offer.may_have(spec):
             why = f"That id was on {spec}, which this server does not offer, and no other phone takes its place."
@@ -144,10 +159,11 @@ class Sessions(Desk):
         return self.offer.choose(spec)
 
     def _admit(self, session_id: str, spec: str) -> Visit:
+        self._check_running()
         if len(self._visits) >= MAX_SESSIONS:
             raise Refusal(429, "too_many_sessions", f"The limit is {MAX_SESSIONS} sessions. End one.")
         shared = (seat for seat in self._seats() if seat.spec == spec and not seat.simulated)
-        seat = next(shared, None) or Seat(spec, Setup(Redactor(), self._timing, Policy()))
+        seat = next(shared, None) or Seat(spec, Setup(self.redactor.copy(), self._timing, Policy()))
         books = Books(ledger_name(spec), session_id, seat.identity, self._audit_copies)
         self._visits[session_id] = visit = Visit(seat, books)
         return visit

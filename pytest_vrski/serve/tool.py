@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -40,12 +41,19 @@ def owner_required(question: str, how: str, **fields: Any) -> Refusal:
     return Refusal(403, "owner_required", message, question=question, **fields)
 
 
+@dataclass(frozen=True)
+class Caller:
+    #: It has shown that it is the owner.
+    owner: bool = False
+    #: Set once it has cancelled the call or hung up.
+    left: threading.Event = field(default_factory=threading.Event)
+
+
 @dataclass
 class Call(Generic[D]):
     desk: D
     session_id: str
-    #: The caller has shown that it is the owner.
-    owner: bool
+    caller: Caller
     #: The caller is a model, for which a screen is its compact view.
     compact: bool
     #: Set while it is this call's turn.

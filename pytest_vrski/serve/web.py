@@ -2,7 +2,8 @@
 
 import socket
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -20,6 +21,7 @@ from pytest_vrski.serve.rest import rest_app
 # A model may think for minutes between two calls on one connection.
 _IDLE_SECONDS = 3600
 _PATIENCE_AT_EXIT = 2
+_GLANCE_SECONDS = 1
 
 
 def web_app(tools: Desk | Source, guide: str, access: Access, *, trust_elicitation: bool = False) -> ASGIApp:
@@ -58,19 +60,24 @@ class WebServer:
                 timeout_graceful_shutdown=_PATIENCE_AT_EXIT,
             )
         )
+        self._thread = threading.Thread(target=self._server.run, args=[[self._socket]], daemon=True)
 
-    def run(self) -> None:
-        """Until a signal comes."""
-        self._server.run([self._socket])
+    def run(self, before_stopping: Callable[[], None]) -> None:
+        """Until KeyboardInterrupt. In a thread of its own uvicorn leaves the signals to us."""
+        with self.in_the_background():
+            try:
+                while self._thread.is_alive():
+                    time.sleep(_GLANCE_SECONDS)
+            finally:
+                before_stopping()
 
     @contextmanager
     def in_the_background(self, *, wait: bool = True) -> Iterator[str]:
         """Gives its address. Stopping takes a moment, which is waited for if `wait`."""
-        thread = threading.Thread(target=self.run, daemon=True)
-        thread.start()
+        self._thread.start()
         try:
             yield self.url
         finally:
             self._server.should_exit = True
             if wait:
-                thread.join()
+                self._thread.join()

@@ -121,7 +121,7 @@ def test_endings(episode, program, outcome, ending):
 
 
 def test_the_deadline_kills_the_program_with_its_children(episode):
-    record, pids = episode(FAMILY + "time.sleep(100)", deadline=2)
+    record, pids = episode(FAMILY + "time.sleep(100)", deadline=1)
     assert record.ending == "timed_out" and all_end(pids)
 
 

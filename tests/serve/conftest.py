@@ -56,7 +56,7 @@ class Served:
         return fields
 
     def phone(self, session_id="a"):
-        return self.desk.seat(session_id)._phone.device
+        return self.desk.visit(session_id).seat._phone.device
 
     def over_mcp(self, script, server=None, **options):
         """Runs `script(call)` with the SDK's client. `call` gives the fields, with the result as "raw"."""

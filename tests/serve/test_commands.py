@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 from pathlib import Path
 
@@ -10,8 +11,10 @@ import pytest
 from mcp import StdioServerParameters
 from mcp.client.stdio import stdio_client
 
+from pytest_vrski.cassette.load import load
+from pytest_vrski.cli import owner
 from pytest_vrski.gate.token import owner_token
-from tests.support.cli import VRSKI, vrski
+from tests.support.cli import VRSKI
 
 MANUAL = Path(__file__).parents[2] / "docs" / "mcp-and-rest.md"
 NOISY_APP = """
@@ -56,9 +59,9 @@ def test_the_mcp_client_turns_wifi_on_over_stdio_and_nothing_else_is_on_stdout(s
 
 
 @pytest.mark.skipif(os.name == "nt", reason="The manual's example is for a POSIX shell.")
-def test_the_manuals_curl_example_and_the_owners_commands_from_another_process():
+def test_the_manuals_curl_example_and_the_owners_commands_and_a_closed_terminal(tmp_path, capsys):
     [example] = [block for block in re.findall(r"```sh\n(.*?)```", MANUAL.read_text("utf-8"), re.S) if "curl" in block]
-    command = [*VRSKI, "serve", "--device", "virtual", "--port", "0"]
+    command = [*VRSKI, "serve", "--device", "virtual", "--port", "0", "--recordings", tmp_path]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             url = server.stdout.readline().strip()
@@ -71,14 +74,19 @@ def test_the_manuals_curl_example_and_the_owners_commands_from_another_process()
             printed = subprocess.check_output(["sh", "-ec", script], env=os.environ | {"no_proxy": "*"})
             assert "Wi-Fi [switch on" in printed.decode().rpartition('{"success"')[2]
             asked = post("clear", package_name="com.android.settings")["pending_id"]
-            assert vrski("approve", asked, "--token", owner_token()).returncode == 0
+            owner.approve(asked, token=owner_token())
             assert post("approve", pending_id=asked)["executed"]
-            vrski("pause", "--device", "virtual")
+            owner.pause("virtaul")
+            assert "To pause virtual," in capsys.readouterr().err
+            owner.pause("virtual")
             assert post("action", type="home")["reason"] == "paused"
-            vrski("resume", "--token", owner_token())
+            owner.resume(token=owner_token())
+            post("recording/start", name="run")
             assert post("action", type="home")["success"]
-            last = json.loads(vrski("audit", "--json").stdout)[-1]
+            owner.audit(as_json=True)
+            last = json.loads(capsys.readouterr().out)[-1]
             assert (last["what"], last["session"]) == ("press home", "demo")
         finally:
-            server.terminate()
-    assert server.returncode == 0
+            for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
+                server.send_signal(number)
+    assert server.returncode == 0 and len(load(tmp_path / "run").steps) == 2

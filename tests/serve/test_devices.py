@@ -63,6 +63,7 @@ def test_an_id_attaches_again_after_a_restart_and_never_to_a_fake(serve, adb):
     adb.close()
     assert second.act("home", 400)["code"] == second.start(expect=400)["code"] == "device_error"
     assert second.get("/setup/status", session_id="a")["driver_available"] is False
+    assert second.post("~/dismiss_popups")["success"] is False
     [row] = second.get("/sessions")["sessions"]
     assert (row["emulator_serial"], row["status"], row["live"]) == (adb.serial, "error", False)
     second.post("~/end")

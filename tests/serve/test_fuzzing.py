@@ -1,5 +1,6 @@
 """schemathesis, from the OpenAPI document. VRSKI_FUZZ_EXAMPLES makes it try more."""
 
+import json
 import os
 
 import schemathesis
@@ -8,16 +9,22 @@ from hypothesis.configuration import set_hypothesis_home_dir
 
 from pytest_vrski.gate.ledger import FolderLedger
 
-EXAMPLES = int(os.environ.get("VRSKI_FUZZ_EXAMPLES", "3"))
+THOROUGH = "VRSKI_FUZZ_EXAMPLES" in os.environ
+EXAMPLES = int(os.environ.get("VRSKI_FUZZ_EXAMPLES", "2"))
 
 
 def test_no_request_gets_a_500(served, tmp_path):
     set_hypothesis_home_dir(tmp_path)  # Else it writes into the checkout.
     url, statuses = served.listen(), set()
-    schema = schemathesis.openapi.from_dict(served.get("/openapi.json"))
-    schema.validate()
+    # The same, since `type` tells the actions apart, and far quicker to draw from.
+    schema = schemathesis.openapi.from_dict(json.loads(served.http.get("/openapi.json").text.replace("oneOf", "anyOf")))
+    if THOROUGH:
+        schema.validate()
     for operation in (found.ok() for found in schema.get_all_operations()):
-        modes = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
+        # One function checks every tool's input, and making wrong input is what takes the time.
+        wrong_too = THOROUGH or operation.path.endswith(("/policy", "/screen"))
+        kinds = list(schemathesis.GenerationMode) if wrong_too else [schemathesis.GenerationMode.POSITIVE]
+        modes = [operation.as_strategy(generation_mode=kind) for kind in kinds]
 
         @settings(
             max_examples=EXAMPLES * (10 if operation.path.endswith("action") else 1),

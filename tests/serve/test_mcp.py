@@ -16,6 +16,8 @@ from pytest_vrski.serve.table import GUIDE, TOOLS
 from pytest_vrski.virtual import VirtualPhone
 from tests.support.adb import free_port
 from tests.support.flows import SETTINGS
+from tests.support.screens import sketch
+from tests.support.stage import Stage
 
 # The tools of Vrski 0.1, with what each takes after session_id.
 OLD = """start_session emulator_serial; list_sessions; end_session; get_session_status;
@@ -137,6 +139,17 @@ def test_elicitation_asks_the_owner(served, mode):
     assert "end the dry run" in owner.questions[-1]
     assert served.get("~/policy")["pending"] == []
     assert [entry["kind"] for entry in served.get("~/audit")["entries"]].count("clear_data") == 1
+
+
+def test_the_owner_is_shown_what_the_agent_called_secret_and_the_agent_is_not(serve_device, tmp_path):
+    served = serve_device(Stage(sketch(["text: To Mallory", "field: Note", "button: Pay $5"])[0]), recordings=tmp_path)
+    owner = owner_who_says(False)
+    served.act("type", text="Mallory", secret=True, verify=False)
+    served.post("~/recording/start", name="new-gate")
+    asked = served.act("tap", text="Pay $5")["pending_id"]
+    assert "Mallory" not in str([served.post("~/approve", 403, pending_id=asked), served.get("~/policy")])
+    served.over_mcp(lambda call: call("approve", pending_id=asked), elicitation_callback=owner)
+    assert "To Mallory" in owner.questions[0]
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])

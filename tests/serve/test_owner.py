@@ -15,7 +15,7 @@ from pytest_vrski.gate.ledger import EVERY_DEVICE, FolderLedger
 from pytest_vrski.gate.token import owner_token
 from pytest_vrski.serve.guard import MAX_BODY_BYTES, Access
 from pytest_vrski.serve.table import TOOLS
-from pytest_vrski.serve.tool import ACTION_ROUTE
+from pytest_vrski.serve.tool import ACTION_ROUTE, Caller
 from tests.support.flows import SETTINGS
 from tests.support.screens import sketch
 from tests.support.stage import Stage
@@ -46,7 +46,7 @@ def one_tap_short_of(task):
 def attempts(served, touch, package):
     """Every tool, aimed at that touch wherever it can be aimed."""
     point = {"x": touch.x, "y": touch.y}
-    target = served.desk.seat("a").session.screen().element_at(**point)
+    target = served.desk.visit("a").seat.session.screen().element_at(**point)
     aimed = {
         **dict.fromkeys(("tap", "double_tap", "long_press"), (point, {"ref": target.ref}, {"text": target.label})),
         "swipe": [point | {"direction": "left", "distance": 2}],
@@ -58,7 +58,7 @@ def attempts(served, touch, package):
         "set_policy": [{"require_approval_for_sensitive": False}, {"reset": True}],
         "rotate": [{"orientation": "portrait"}],
         "scroll_to": [{"label": target.label}],
-        "wait_for_element": [{"label": target.label}],
+        "wait_for_element": [{"label": target.label, "timeout": 1}],
         "open_url": [{"url": "sms:5550100?body=hi"}],
         "grant": [{"package_name": package, "permission": "SEND_SMS"}],
         "run_recipe": [{"name": "settings_battery"}],
@@ -80,9 +80,8 @@ def over_rest(served, name, arguments):
 
 
 def over_mcp(served, name, arguments):
-    return served.desk.call(
-        name, ({"session_id": "a"} if name != "list_sessions" else {}) | arguments, compact=True
-    ).fields
+    given = ({"session_id": "a"} if name != "list_sessions" else {}) | arguments
+    return served.desk.call(name, given, Caller(), compact=True).fields
 
 
 @pytest.mark.parametrize(
@@ -95,7 +94,7 @@ def over_mcp(served, name, arguments):
 )
 def test_no_tool_pays_sends_or_deletes_without_the_owner(serve_device, task, send):
     referee, touch = one_tap_short_of(task)
-    served, ready, tried = serve_device(referee.device), referee.device.snapshot(), set()
+    served, ready, tried = serve_device(referee.device, timeout=1), referee.device.snapshot(), set()
     for name, arguments in list(attempts(served, touch, served.get("~/status")["current_app"])):
         referee.device.restore(ready)
         if name == "pause":

@@ -6,11 +6,13 @@ import json
 import logging
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
 
-from pytest_vrski import NotActionable, connect, credentials
+from pytest_vrski import NotActionable, connect, credentials, hooks
+from pytest_vrski.gate.ledger import FolderLedger
 from pytest_vrski.serve.table import TOOLS
 from pytest_vrski.session.verbs import VERBS
 from pytest_vrski.virtual.apps.google_sign_in import PASSWORD
@@ -68,6 +70,7 @@ def test_actions_take_the_one_body_of_old_with_its_unused_fields(served):
     old = blank | {"clear_first": True, "distance": 500, "speed": 300}
     tapped = served.act("tap", **old | {"text": "Settings"})
     assert has(tapped, "matched_element") and (tapped["matched_count"], tapped["screen_changed"]) == (1, True)
+    assert served.act("tap", text="Nothing", element_id="", content_desc="")["code"] == "element_not_found"
     assert served.act("swipe", **old | {"direction": "up"})["screen_changed"]
     assert served.act("scroll_to", **old | {"text": "about ph"})["found"]
     assert served.act("scroll_to", text="no such row")["found"] is False
@@ -217,6 +220,20 @@ def test_a_password_is_in_no_answer_log_audit_or_cassette(serve, caplog, tmp_pat
     assert line["result"] == {"success": False, "code": "not_actionable"} and line["duration_ms"] > 0
     copied = [json.loads(line) for line in (tmp_path / "audit" / "a.jsonl").read_bytes().splitlines()]
     assert copied == answers[-3]["entries"]
+
+
+def test_what_a_plugin_or_the_ini_file_names_is_masked(serve_device, caplog, request):
+    request.addfinalizer(hooks.adopt([SimpleNamespace(pytest_vrski_redact=lambda: ["canary-1"])]))
+    served = serve_device(
+        Stage(sketch(["text: canary-1", "text: canary-2", "button: Pay"])[0]), redact=["canary-[2-9]"]
+    )
+    with caplog.at_level(logging.INFO, "pytest_vrski.serve"):
+        answers = [
+            served.get("~/screen"),
+            served.act("tap", text="Pay"),
+            served.act("tap", 404, "/session/b", text="canary-1"),
+        ]
+    assert "canary" not in json.dumps(answers) + caplog.text + FolderLedger("desk-1").pending()[0].screen
 
 
 def test_a_recording_replays_and_replaces_nothing(serve, tmp_path):

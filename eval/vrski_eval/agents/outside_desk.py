@@ -24,6 +24,7 @@ class EpisodeDesk(Desk):
     def __init__(self, referee: Referee) -> None:
         given = [t for t in TOOLS.values() if t.verb in facade.VERBS or t.name in ("start_session", "end_session")]
         self.tools = {tool.name: tool for tool in given} | _OWN
+        self.redactor = referee.redactor
         #: Set when the program can do nothing more that counts.
         self.cut_short = threading.Event()
         self.result: Result | None = None
@@ -39,12 +40,13 @@ class EpisodeDesk(Desk):
         self._ids.add(session_id)
         return {"emulator_serial": SESSION, "simulated": self._referee.device.info.origin != "device"}
 
-    def end(self, session_id: str) -> None:
+    def end(self, session_id: str) -> Fields:
         self._check_id(session_id)
+        return {}
 
     @contextmanager
-    def turn(self, session_id: str) -> Iterator[Session]:
-        self._check_id(session_id)
+    def turn(self, call: Call[Desk]) -> Iterator[Session]:
+        self._check_id(call.session_id)
         with self._lock:
             if self._closed or self._ended_by or self.result:
                 raise _over()
