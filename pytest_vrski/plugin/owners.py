@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections.abc import Collection, Generator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -104,6 +105,14 @@ class Owners:
         finally:
             request.addfinalizer(lambda: self.fixtures.append(teardown))
             self._leave(setup)
+
+    def give_up(self, holders: Collection[object]) -> None:
+        """Tears down those that are wider fixtures, so that the next test sets them up anew."""
+        for setup in [setup for setup in reversed(self.standing) if setup in holders]:
+            assert setup.fixture is not None
+            setup.passed = False
+            with suppress(Exception):  # The test has reported why their teardown cannot work.
+                setup.fixture.finish(setup.request)
 
     def _leave(self, owner: Owner) -> None:
         __tracebackhide__ = True

@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 
 from pytest_vrski.api.devices import Phone, is_simulated, open_phone
-from pytest_vrski.errors import DeviceError
+from pytest_vrski.errors import DeviceError, ScreenUnreadable
 from pytest_vrski.plugin.options import Options
 from pytest_vrski.redaction import Redactor
 from pytest_vrski.session import Session
@@ -67,6 +67,19 @@ class Phones:
         """A phone has failed. Connecting again will show whether it is lost."""
         for held in self._held.values():
             held.failed = True
+
+    def stranded(self, test: object) -> set[object]:
+        """Who else holds a phone that has failed and still does not answer, if the pool may have another."""
+        holders: set[object] = set()
+        has_pool = len(self._options.devices) > 1 or (self.in_worker and "auto" in self._options.devices)
+        for held in self._held.values():
+            if has_pool and held.failed and held.phone is not None and held.holders - {test}:
+                try:
+                    with suppress(ScreenUnreadable):
+                        held.phone.device.dump()
+                except DeviceError:
+                    holders |= held.holders
+        return holders
 
     def release(self, owner: object) -> None:
         for name, held in list(self._held.items()):

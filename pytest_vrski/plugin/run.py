@@ -127,6 +127,8 @@ class Run:
             yield
             clean = True
         finally:
+            if test is not None and test.failed:
+                self._owners.give_up(self._phones.stranded(test))
             ended, self._torn_down = self._torn_down, []
             self._owners.test = None
             try:

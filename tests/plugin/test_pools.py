@@ -115,6 +115,32 @@ def test_a_lost_device_is_taken_out_of_the_pool(farm):
     assert result.outlines.count("farm:a was taken out of the pool: a is gone") == 1
 
 
+def test_a_wider_fixture_whose_phone_is_lost_is_set_up_again_on_another(farm):
+    pytester = farm("""
+        @pytest.fixture(scope="session")
+        def phone(vrski_connect):
+            vrski_connect().tap("Settings")
+            yield vrski_connect()
+            vrski_connect().home()
+
+        @pytest.fixture(scope="module")
+        def page(phone):
+            phone.tap("Battery")
+            return phone
+
+        def test_loses_it(page):
+            open("a.lost", "w").close()
+            page.screen()
+
+        def test_goes_on(page):
+            page.back()
+    """)
+    result = pytester.runpytest(*TWO)
+    result.assert_outcomes(passed=1, failed=1)
+    result.stdout.fnmatch_lines(["farm:a was taken out of the pool: a is gone"])
+    pytester.runpytest("-k", "goes_on").assert_outcomes(passed=1)
+
+
 def test_we_work_beside_other_plugins(suite):
     pytester = suite("""
         tries = []
