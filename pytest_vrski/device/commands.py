@@ -9,25 +9,31 @@ from pytest_vrski.device.keys import key_name
 from pytest_vrski.device.queries import ShellRead
 
 _TOKEN = re.compile(
-    r"""[ \t\r]+ | (?P<comment>\#.*)
+    r"""[ \t]+ | (?P<comment>\#.*)
       | (?P<silence>\d?>[ ]*(?:/dev/null|&[12])(?![^\s;&|]))
       | (?P<operator>&&|\|\||[;|\n])
       | (?P<word>(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\;&|<>()])+)""",
     re.VERBOSE,
 )
 _WORD_PART = re.compile(r"""'(?P<single>[^']*)'|"(?P<double>(?:\\.|[^"\\])*)"|\\(?P<escaped>.)""", re.DOTALL)
+# Android's shell is mksh, in which `${ …;}` and an array's subscript run commands too, and `$'…'` quotes differently.
+_MORE_SHELL = re.compile(r"`|\$(?:[(']|\{(?!\w+\}))")
+# These expand a number once more after its quotes are gone.
+_DO_ARITHMETIC = ("test", "[", "exit")
 
-# Each pattern is matched against the whole of one command, with its words joined by spaces.
+# Each pattern is matched against the whole of one command, with its words joined by spaces. A variable can
+# stand for any words, so there is room for one only where no words could make the command act.
 _READ_ONLY = re.compile(
     r"""(?:cat|cut|df|du|echo|false|getenforce|getprop|grep|egrep|head|id|ls|md5|md5sum|pidof|printf|ps|pwd
-          |sha1sum|sha256sum|stat|tail|test|tr|true|uname|uptime|wc|which|whoami)(?:\ .*)?
-      | sort(?:\ -[nru]+)* | uniq(?:\ -c)? | date(?:\ -u)?(?:\ \+.*)? | wm\ (?:size|density)
-      | settings(?:\ --user\ \S+)?\ (?:get|list)\ .* | content\ query\ .* | ime\ list.*
+          |sha1sum|sha256sum|stat|tail|tr|true|uname|uptime|wc|which|whoami)(?:\ .*)?
+      | sort(?:\ -[nru]+)* | uniq(?:\ -c)? | date(?:\ -u)?(?:\ \+(?!.*\ -)[^${]*)? | wm\ (?:size|density)
+      | test\ (?:!\ )?-[defLrswx]\ [\w./@:+-]+
+      | settings(?:\ --user\ \w+)?\ (?:get|list)\ .* | content\ query\ .* | ime\ list.*
       | (?:pm|cmd\ package)\ (?:list|path|dump|resolve-activity|query-activities)\ .*
-      | am\ get-(?:config|current-user) | ip\ (?:addr|route)(?:\ show(?:\ dev)?(?:\ \S+)?)? | ifconfig(?:\ \S+)?
+      | am\ get-(?:config|current-user) | ip\ (?:addr|route)(?:\ show(?:\ dev)?(?:\ \w+)?)? | ifconfig(?:\ \w+)?
       | dumpsys(?:\ -l|\ [\w.]+|\ window\ \w+|\ (?:package|meminfo)\ [\w.]+|\ SurfaceFlinger\ --display-id
                  |\ activity\ (?:activities|top|recents|services|processes)|\ notification\ --noredact)?
-      | logcat(?=.*\ -[dt]\b)(?!.*\ (?:-[a-zA-Z]*[cfGP]|--clear|--file)).*
+      | logcat(?=.*\ -[dt]\b)(?!.*\ (?:-[a-zA-Z]*[cfGP]|--(?!pid|uid|regex|max-count|format|buffer[=\ ])))[^${]*
       | screencap(?:\ -p|\ -d\ \d+)* | uiautomator\ dump\ /dev/(?:tty|stdout)""",
     re.VERBOSE | re.DOTALL,
 )
@@ -53,11 +59,12 @@ def split(line: str) -> list[Command] | None:
         if token["operator"]:
             commands.append(Command(token["operator"].replace("\n", ";"), []))
         elif token["word"]:
-            live = _WORD_PART.sub(lambda part: part["double"] or "", token["word"])
-            if "`" in live or "$(" in live:
+            if _MORE_SHELL.search(_WORD_PART.sub(_still_expanded, token["word"])):
                 return None
             commands[-1].words.append(_WORD_PART.sub(_unquoted, token["word"]))
-    return [Command(joint, _program(words)) for joint, words in commands if words]
+    found = [Command(joint, _program(words)) for joint, words in commands if words]
+    sums = (word for _, words in found if words[0] in _DO_ARITHMETIC for word in words)
+    return None if any(map(_MORE_SHELL.search, sums)) else found
 
 
 def request(line: str) -> actions.Shell | ShellRead:
@@ -119,6 +126,10 @@ def _program(words: list[str]) -> list[str]:
             return ["am", *rest]
         case plain:
             return plain
+
+
+def _still_expanded(part: re.Match[str]) -> str:
+    return "'" if part["single"] is not None else part["double"] or ""
 
 
 def _unquoted(part: re.Match[str]) -> str:

@@ -251,7 +251,8 @@ def _count(piped: bytes, wanted: list[str]) -> Reply:
 
 def _grep(options: str, pattern: str) -> Program | None:
     given = re.fullmatch(r"(?:-[EFceioqv]+ ?|-m ?(\d{1,9}) ?)*", options)
-    if given is None:
+    # Python would read [[:digit:]] as something else.
+    if given is None or "[[" in pattern:
         return None
     if "F" in options:
         pattern = re.escape(pattern)

@@ -2,7 +2,7 @@ import pytest
 
 from pytest_vrski import BadInput
 from pytest_vrski.device.actions import ClearData, Key, Launch, OpenUrl, Shell, Stop, Swipe, Touch, Type, Uninstall
-from pytest_vrski.device.commands import meaning, request
+from pytest_vrski.device.commands import meaning, request, split
 from pytest_vrski.device.keys import key_code, key_name
 from pytest_vrski.device.queries import ShellRead
 
@@ -17,6 +17,8 @@ from pytest_vrski.device.queries import ShellRead
         "echo 'a > b; rm $(x)'",
         "logcat -d -t 20",
         "date +%s && wm size",
+        "test -d /sdcard/a && echo ${HOME} $PATH | grep 'a$'",
+        "logcat -d --pid=12 -t '01-02 10:00:00.000' '*:E'",
     ],
 )
 def test_known_reads_are_queries(line):
@@ -43,10 +45,32 @@ def test_known_reads_are_queries(line):
         "sort -o /a /b",
         "echo 'unclosed",
         "something-new",
+        "logcat -d --cle",
+        "echo -c; logcat -d $_",
+        "echo '0 put global a'; settings --user $_ get b",
+        "date +%s -s 2020-01-01",
     ],
 )
 def test_anything_else_is_an_action(line):
     assert request(line) == Shell(line)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'echo "${ rm /a;}"',
+        'echo "${|rm /a;}"',
+        "echo ${ rm /a }",
+        "echo ${a['$(rm /a)']}",
+        "echo $'\\'' ; rm /a #'",
+        "echo a\r#; rm /a",
+        "test 'a[$(rm /a)]' -eq 1",
+        "[ 'a[$''(rm /a)]' -eq 1 ]",
+        "exit 'a[$(rm /a)]'",
+    ],
+)
+def test_a_command_hidden_in_a_way_that_androids_shell_would_run_is_not_taken_for_plain_words(line):
+    assert (split(line), request(line)) == (None, Shell(line))
 
 
 @pytest.mark.parametrize(
