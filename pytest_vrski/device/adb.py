@@ -8,6 +8,7 @@ import inspect
 import socket
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cache
 from importlib import resources
 from typing import Any
@@ -23,6 +24,7 @@ WAITING_MODULES = (
 )  # fmt: skip
 # How their objects hold on to one another, on the way to the adb device.
 _LINKS = ("_dev", "_d", "_parent", "session")
+_MOST_AT_ONCE = 1 << 20
 
 
 class DeadlineSocket(socket.socket):
@@ -37,9 +39,10 @@ class DeadlineSocket(socket.socket):
             raise TimeoutError("timed out")
         self.settimeout(left)
 
-    def recv(self, *arguments: Any) -> bytes:
+    def recv(self, size: int, *flags: Any) -> bytes:
         self._arm()
-        return super().recv(*arguments)
+        # A garbled length would have gigabytes set aside.
+        return super().recv(min(size, _MOST_AT_ONCE), *flags)
 
     def recv_into(self, *arguments: Any, **options: Any) -> int:
         self._arm()
@@ -60,17 +63,21 @@ class _Connection(adbutils.AdbConnection):  # type: ignore[misc]
     def _safe_connect(self) -> socket.socket:
         return self._opened
 
+    def read_string(self, n: int) -> str:
+        # The stock one takes half an answer for the whole.
+        return str(self.read_exact(n).decode(errors="replace"))
+
     def read_until_close(self, encoding: str | None = "utf-8") -> str | bytes:
         content = b"".join(iter(lambda: self.recv(1 << 16), b""))
         return content.decode(encoding, errors="replace") if encoding else content
 
     def close(self) -> None:
-        try:
-            self._opened.shutdown(socket.SHUT_RDWR)  # Wakes a thread that is reading from it.
-        except OSError:
-            pass
-        finally:
-            self._opened.close()
+        hang_up(self._opened)
+
+
+def hang_up(opened: socket.socket) -> None:
+    with opened, suppress(OSError):
+        opened.shutdown(socket.SHUT_RDWR)  # Wakes a thread that is reading from it.
 
 
 class _Client(adbutils.AdbClient):  # type: ignore[misc]

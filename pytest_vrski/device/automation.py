@@ -48,19 +48,11 @@ class Automation:
             if self._answers_ping():
                 return
         self.stop()
-        seconds = self._link.timeout * _STARTING_TAKES_TIMEOUTS
-        deadline = time.monotonic() + seconds
-        with self._link.limit(f"starting uiautomator2 on {self._device.serial}", seconds):
-            jar = server_jar()
-            digest = hashlib.md5(jar, usedforsecurity=False).hexdigest()
-            if digest not in self._device.shell(["toybox", "md5sum", JAR_PATH]):
-                self._device.sync.push(jar, JAR_PATH, check=True)
-            self._process = launch_server(self._device, PORT)
-            pause = 0.005
-            while not self._answers_ping():
-                self._check_launch()
-                time.sleep(max(0, min(pause, deadline - time.monotonic())))
-                pause = min(pause * 2, 0.1)
+        try:
+            self._launch()
+        except BaseException:
+            self.stop()
+            raise
 
     def stop(self) -> None:
         """End the server if we started it."""
@@ -80,7 +72,7 @@ class Automation:
             try:
                 with self._connect() as connection:
                     reply = _call(connection, method, params)
-            except (adbutils.AdbError, ConnectionError, HTTPException, msgspec.DecodeError) as error:
+            except (adbutils.AdbError, ConnectionError, HTTPException, ValueError) as error:
                 if isinstance(error, adbutils.AdbTimeout):
                     raise
         if reply is not None:
@@ -98,11 +90,23 @@ class Automation:
             connection = self._connect_if_listening()
         if connection is None:
             self.start()
-        with (
-            self._link.limit(f"{doing} (it may have happened, and was not sent again)", seconds),
-            connection or self._connect() as connection,
-        ):
+        with self._link.acting(doing, seconds), connection or self._connect() as connection:
             return _call(connection, method, params)
+
+    def _launch(self) -> None:
+        seconds = self._link.timeout * _STARTING_TAKES_TIMEOUTS
+        deadline = time.monotonic() + seconds
+        with self._link.limit(f"starting uiautomator2 on {self._device.serial}", seconds):
+            jar = server_jar()
+            digest = hashlib.md5(jar, usedforsecurity=False).hexdigest()
+            if digest not in self._device.shell(["toybox", "md5sum", JAR_PATH]):
+                self._device.sync.push(jar, JAR_PATH, check=True)
+            self._process = launch_server(self._device, PORT)
+            pause = 0.005
+            while not self._answers_ping():
+                self._check_launch()
+                time.sleep(max(0, min(pause, deadline - time.monotonic())))
+                pause = min(pause * 2, 0.1)
 
     def _connect(self) -> socket.socket:
         connection: socket.socket = self._device.create_connection(adbutils.Network.TCP, PORT)
@@ -130,7 +134,6 @@ class Automation:
         ended = self._process.pool() is not None
         output = bytes(self._process.output).decode(errors="replace").strip()
         if "already registered" in output:
-            self.stop()
             raise DeviceError(
                 f"Another automation client holds {self._device.serial}: Android allows one at a time. "
                 "Stop it (Appium, Maestro, a running `uiautomator`, an instrumented test) and try again."
@@ -142,7 +145,12 @@ class Automation:
 def _call(connection: socket.socket, method: str, params: tuple[Any, ...]) -> Reply:
     # The server reads a body with no charset as ASCII, so anything else must be escaped.
     body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode()
-    answer = _ANSWER.decode(_exchange(connection, b"POST /jsonrpc/0", body))
+    content = _exchange(connection, b"POST /jsonrpc/0", body)
+    try:
+        answer = _ANSWER.decode(content)
+    except msgspec.DecodeError:
+        # An app that shortens its text can leave half an emoji, which only the standard library reads.
+        answer = _ANSWER.decode(json.dumps(json.loads(content), ensure_ascii=False).encode(errors="replace"))
     return Reply(answer.result, fault=answer.error)
 
 

@@ -32,14 +32,15 @@ class Files:
 
     def pull(self, path: str) -> bytes:
         doing = f"reading {path} on {self._serial}"
-        with self._link.limit(doing):
-            found = self._device.sync.stat(path)
+        found = self._link.read(doing, lambda: self._device.sync.stat(path))
         if stat.S_ISDIR(found.mode):
             raise DeviceError(f"{path} is a folder on {self._serial}. Name a file in it.")
-        with self._link.limit(doing, self.seconds_for(found.size)):
-            try:
-                return bytes(self._device.sync.read_bytes(path))
-            except adbutils.AdbError as error:
-                if error.args[1:] != (path,):
-                    raise
-                raise DeviceError(f"{self._serial} cannot read {path}: {error.args[0]}") from None
+        return self._link.read(doing, lambda: self._content(path), self.seconds_for(found.size))
+
+    def _content(self, path: str) -> bytes:
+        try:
+            return bytes(self._device.sync.read_bytes(path))
+        except adbutils.AdbError as error:
+            if error.args[1:] != (path,):
+                raise
+            raise DeviceError(f"{self._serial} cannot read {path}: {error.args[0]}") from None

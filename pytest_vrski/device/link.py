@@ -2,17 +2,20 @@
 
 import os
 import socket
+import struct
 import subprocess
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from http.client import HTTPException
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import adbutils
 
-from pytest_vrski.device.adb import DeadlineSocket, client_over
+from pytest_vrski.device.adb import DeadlineSocket, client_over, hang_up
 from pytest_vrski.errors import BadInput, DeviceError, LostDeviceError, SilentDeviceError
+
+T = TypeVar("T")
 
 _DEFAULT_ADDRESS = ("127.0.0.1", 5037)
 _ADVICE = {
@@ -21,8 +24,9 @@ _ADVICE = {
     "authorizing": 'Unlock it and accept the "Allow USB debugging?" prompt.',
     "no": "Your user has no permission to use it: add a udev rule for it and plug it in again.",
 }
-# adbutils checks replies with assertions and parses them with int().
-_BROKEN = (adbutils.AdbError, OSError, EOFError, HTTPException, AssertionError, ValueError)
+# adbutils checks replies with assertions and parses them with int() and struct.
+_GARBLED = (AssertionError, ValueError, struct.error)
+_BROKEN = (adbutils.AdbError, OSError, EOFError, HTTPException, *_GARBLED)
 
 
 class Attached(NamedTuple):
@@ -45,6 +49,7 @@ class Link:
         self.address = server_address()
         self.client = client_over(self._open_socket)
         self._deadline = 0.0
+        self._opened: list[socket.socket] = []
 
     @contextmanager
     def limit(self, doing: str, seconds: float | None = None) -> Iterator[None]:
@@ -52,18 +57,32 @@ class Link:
         seconds = seconds or self.timeout
         self._deadline = time.monotonic() + seconds
         try:
-            yield
+            with self._hanging_up_on_failure():
+                yield
         except (TimeoutError, adbutils.AdbTimeout):
             raise SilentDeviceError(
-                f"Timed out after {seconds:g} s while {doing}. Check the cable and that the phone responds; "
+                f"Timed out after {round(seconds, 1):g} s while {doing}. Check the cable and that the phone responds; "
                 "if it is only slow, raise the timeout."
             ) from None
         except _BROKEN as error:
             raise LostDeviceError(f"{_cause(error)} while {doing}. {_advice(error)}") from None
 
+    def acting(self, doing: str, seconds: float) -> AbstractContextManager[None]:
+        return self.limit(f"{doing} (it may have happened, and was not sent again)", seconds)
+
+    def read(self, doing: str, call: Callable[[], T], seconds: float | None = None) -> T:
+        """`call` changes nothing, so it is made once more if the connection breaks."""
+        try:
+            with self.limit(doing, seconds):
+                return call()
+        except SilentDeviceError:
+            raise
+        except LostDeviceError:
+            with self.limit(doing, seconds):
+                return call()
+
     def attached(self) -> list[Attached]:
-        with self.limit("asking the adb server for its devices"):
-            listed = self.client.list(extended=True)
+        listed = self.read("asking the adb server for its devices", lambda: self.client.list(extended=True))
         return [Attached(entry.serial, entry.state, entry.tags.get("model", "")) for entry in listed]
 
     def usable(self, serial: str | None = None) -> list[str]:
@@ -83,6 +102,17 @@ class Link:
     def _place(self) -> str:
         return "{}:{}".format(*self.address)
 
+    @contextmanager
+    def _hanging_up_on_failure(self) -> Iterator[None]:
+        """adbutils leaves some connections open then, and with them their commands running on the phone."""
+        self._opened = []
+        try:
+            yield
+        except BaseException:
+            for opened in self._opened:
+                hang_up(opened)
+            raise
+
     def _open_socket(self) -> socket.socket:
         try:
             plain = self._connect()
@@ -98,6 +128,7 @@ class Link:
         opened = DeadlineSocket(plain.family, plain.type, plain.proto, plain.detach())
         opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         opened.deadline = self._deadline
+        self._opened.append(opened)
         return opened
 
     def _connect(self) -> socket.socket:
@@ -122,10 +153,10 @@ def _not_ready(entry: Attached) -> str:
 
 def _cause(error: BaseException) -> str:
     said = str(error.args[0] if error.args else "").partition("\n")[0].rstrip(".")
+    if isinstance(error, _GARBLED) or "\ufffd" in said:
+        return "The connection gave a garbled answer"
     if isinstance(error, adbutils.AdbError) and not said.startswith(("Unknown data", "connection closed", "shell")):
         return f'adb answered "{said}"'
-    if isinstance(error, AssertionError | ValueError):
-        return "The connection gave a garbled answer"
     return "The connection was lost"
 
 

@@ -14,8 +14,8 @@ import adbutils
 import pytest
 import uiautomator2
 
-from pytest_vrski import DeviceError, NotActionable, ScreenUnreadable, connect
-from pytest_vrski.device import Reply, actions, adb, automation, link, queries
+from pytest_vrski import BadInput, DeviceError, NotActionable, ScreenUnreadable, connect
+from pytest_vrski.device import Reply, actions, adb, automation, link, live, queries
 from pytest_vrski.device.live import LiveDevice
 from pytest_vrski.errors import LostDeviceError
 from pytest_vrski.virtual import VirtualPhone
@@ -53,11 +53,12 @@ def wire(monkeypatch):
     """Gives a function from a device to a live device on it, and the proxy between the two."""
     opened = []
 
-    def through_the_wire(device, timeout=5):
+    def through_the_wire(device):
         opened.append(server := AdbServer(device).__enter__())
+        server._services._u2_server.jar = adb.server_jar()
         opened.append(proxy := FaultyProxy(server.port).__enter__())
         monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(proxy.port))
-        return LiveDevice(server.serial, timeout), proxy
+        return LiveDevice(server.serial, 5), proxy
 
     yield through_the_wire
     for one in reversed(opened):
@@ -113,16 +114,19 @@ def test_no_stall_no_sleep_and_one_connection_a_call(wire, monkeypatch):
 
 @pytest.mark.parametrize(
     ("fault", "cause"),
-    [("cut", "connection was lost"), ("half", "connection was lost"), ("garble", "connection"), ("stall", "Timed out")],
+    [("cut", "connection was lost"), ("half", "connection"), ("garble", "connection"), ("stall", "Timed out")],
 )
 def test_a_tap_whose_reply_is_lost_is_an_error_and_is_not_sent_again(wire, fault, cause):
     stage = Wired()
-    device, proxy = wire(stage, timeout=1)
+    device, proxy = wire(stage)
+    device.act(actions.Key("back"))
+    device._link.timeout = 0.3 if fault == "stall" else 5
     proxy.break_at(b'"click"', fault)
     with pytest.raises(DeviceError, match=f"{cause}.* while tapping on vrski-0 .it may have happened"):
         device.act(actions.Touch(9, 9))
-    assert stage.done == [actions.Touch(9, 9)]
+    device._link.timeout = 5
     assert device.dump() == SHOWN
+    assert stage.done[1:] == [actions.Touch(9, 9)]
 
 
 @pytest.mark.parametrize("fault", ["cut", "half", "garble"])
@@ -135,6 +139,53 @@ def test_a_read_is_tried_once_more(wire, fault):
         device.dump()
 
 
+def test_a_command_is_tried_once_more_only_if_it_reads(wire):
+    stage = Wired(getprop="34")
+    device, proxy = wire(stage)
+    proxy.break_at(b"getprop", "cut")
+    assert device.query(queries.ShellRead("getprop a")).text == "34"
+    proxy.break_at(b"pm clear", "cut")
+    with pytest.raises(LostDeviceError, match=r"running `pm` on vrski-0 .it may have happened"):
+        device.act(actions.ClearData("com.a"))
+    for command in (" ", "ls\0; rm a", "echo \ud83d", "echo " + "a" * 70_000):
+        with pytest.raises(BadInput):
+            device.act(actions.Shell(command))
+    assert stage.done == [actions.Shell("pm clear com.a")]
+
+
+def test_what_the_phones_server_logs_of_typed_text_is_left_out_of_the_log(wire):
+    own = "01-02 10:00:00.123  4242  4242 D Shop    : Told UiObject: hello\n"
+    servers = (
+        "01-02 10:00:00.124  5151  5160 D UIAutomatorStub: URI: /jsonrpc/0, files: {postData=canary}\n"
+        "01-02 10:00:00.125  5151  5160 D UiObject: Setting text to 'canary'.\n"
+        "I/uidumper( 5151): clipboard changes to:canary\n"
+    )
+    device, _ = wire(Wired(logcat=servers + own))
+    assert device.query(queries.Logcat()).text == device.query(queries.ShellRead("logcat -d")).text == own
+
+
+def test_half_an_emoji_in_an_answer_is_not_a_lost_phone(wire, monkeypatch):
+    device, _ = wire(Wired())
+    monkeypatch.setattr(automation, "_exchange", lambda *_: b'{"result": "Sent \\uD83D"}')
+    assert device.query(queries.Toast()).value == "Sent ?"
+
+
+def test_a_server_that_never_answers_is_not_left_running(wire, monkeypatch):
+    killed = []
+
+    class Hung:
+        output = b""
+        kill = staticmethod(lambda: killed.append(True))
+
+        def pool():
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(automation, "launch_server", lambda device, port: Hung)
+    with pytest.raises(KeyboardInterrupt):
+        wire(Wired())
+    assert killed == [True]
+
+
 def test_a_server_that_has_died_is_started_again_before_the_tap_is_sent(wire):
     stage = Wired()
     device, _ = wire(stage)
@@ -145,7 +196,8 @@ def test_a_server_that_has_died_is_started_again_before_the_tap_is_sent(wire):
 
 
 @pytest.mark.parametrize("empty", [b"", b"<hierarchy rotation='1' />"])
-def test_an_empty_tree_is_retried_briefly_and_is_never_a_screen(wire, empty):
+def test_an_empty_tree_is_retried_briefly_and_is_never_a_screen(wire, empty, monkeypatch):
+    monkeypatch.setattr(live, "_PAUSES_AFTER_EMPTY_DUMP", (0, 0, 0))
     dumps = [empty, empty, SHOWN]
     device, _ = wire(Wired(lambda seconds: dumps.pop(0) if dumps else empty))
     assert device.dump() == SHOWN
@@ -220,8 +272,10 @@ def test_refused_input_is_an_error_unless_the_screen_changed(wire, monkeypatch):
         device.dump()
         with pytest.raises(NotActionable, match="Android refused the input"):
             device.act(action)
-    stage.dump = lambda: page(button("Paid", (0, 0, 500, 500)))
-    device.act(actions.Touch(9, 9))
+    monkeypatch.setattr(live, "_PAUSES_AFTER_EMPTY_DUMP", ())
+    for after in (page(button("Paid", (0, 0, 500, 500))), b""):
+        stage.dump = lambda after=after: after
+        device.act(actions.Touch(9, 9))
 
 
 def test_a_file_that_cannot_be_read_is_not_a_lost_phone(wire):
@@ -295,7 +349,7 @@ def test_a_device_has_one_holder_across_processes(monkeypatch):
         rival = [sys.executable, "-c", "import pytest_vrski; pytest_vrski.connect('vrski-0', timeout=0).close()"]
         with connect("vrski-0"):
             assert "vrski-0 is in use" in subprocess.run(rival, capture_output=True, text=True).stderr
-        assert subprocess.run(rival).returncode == 0
+        connect("vrski-0", timeout=0).close()
 
 
 def test_a_lost_phone_is_an_error_through_uiautomator2_too(monkeypatch):
@@ -308,7 +362,10 @@ def test_a_lost_phone_is_an_error_through_uiautomator2_too(monkeypatch):
                 call()
 
 
-def test_four_workers_take_turns_on_two_devices(real_adb, pytester):
+def test_four_workers_take_turns_on_two_devices(real_adb, pytester, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-p pytest_vrski.plugin -p xdist.plugin")
+
     class OneAtATime(Wired):
         def act(self, action):
             self.done += [action.command.split()[-1]] if isinstance(action, actions.Shell) else []

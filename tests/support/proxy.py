@@ -4,15 +4,26 @@ import socket
 import threading
 from contextlib import suppress
 
+#: What comes in place of the reply, before the connection ends.
+_REPLIES = {
+    "cut": lambda reply: b"",
+    "half": lambda reply: reply[: len(reply) // 2],
+    "garble": lambda reply: b"\xff" * 40,
+    "garble end": lambda reply: reply[:-8] + b"\xff" * len(reply[-8:]),
+}
+#: After "drop" the request never arrives. After "stall" it does, and no reply comes.
+FAULTS = [*_REPLIES, "drop", "stall"]
+
 
 class FaultyProxy:
-    """The next `times` requests that hold `trigger` reach the server, but their reply is cut, held or garbled."""
+    """Breaks the next `times` requests that hold `trigger`, once `after` of them have passed."""
 
     def __init__(self, port):
         self._upstream = port
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
-        self.trigger, self.fault, self.times = None, None, 0
+        self.requests = 0
+        self.break_at(b"", None, times=0)
         self._sockets = [self._listener]
 
     def __enter__(self):
@@ -24,8 +35,8 @@ class FaultyProxy:
             self._end(one)
             one.close()
 
-    def break_at(self, trigger, fault, times=1):
-        self.trigger, self.fault, self.times = trigger, fault, times
+    def break_at(self, trigger, fault, times=1, after=0):
+        self.trigger, self.fault, self.times, self.after = trigger, fault, times, after
 
     def _accept(self):
         with suppress(OSError):
@@ -33,6 +44,8 @@ class FaultyProxy:
                 client = self._listener.accept()[0]
                 server = socket.create_connection(("127.0.0.1", self._upstream))
                 self._sockets += [client, server]
+                for one in (client, server):
+                    one.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 broken = []
                 threading.Thread(target=self._requests, args=(client, server, broken), daemon=True).start()
                 threading.Thread(target=self._replies, args=(server, client, broken), daemon=True).start()
@@ -40,9 +53,14 @@ class FaultyProxy:
     def _requests(self, client, server, broken):
         with suppress(OSError):
             while data := client.recv(1 << 16):
+                self.requests += 1
                 if self.times and self.trigger in data:
-                    self.times -= 1
-                    broken.append(self.fault)
+                    self.after -= 1
+                    if self.after < 0:
+                        self.times -= 1
+                        broken.append(self.fault)
+                if broken == ["drop"]:
+                    break
                 server.sendall(data)
         self._end(server)
 
@@ -51,12 +69,11 @@ class FaultyProxy:
             while data := server.recv(1 << 16):
                 if not broken:
                     client.sendall(data)
-                elif broken == ["stall"]:
-                    return
-                else:
-                    client.sendall({"cut": b"", "half": data[: len(data) - 9], "garble": b"\xff" * 40}[broken[0]])
+                elif broken != ["stall"]:
+                    client.sendall(_REPLIES.get(broken[0], _REPLIES["cut"])(data))
                     break
-        self._end(client)
+        if broken != ["stall"]:
+            self._end(client)
 
     @staticmethod
     def _end(one):
