@@ -9,6 +9,7 @@ from pytest_vrski.cassette.model import MAX_UNPACKED_BYTES
 # Higher levels take ten times as long for a few percent.
 _LEVEL = 9
 _WINDOW_LOG = 24
+_WORTH_A_LOOK = 1 << 24
 
 
 def image_suffix(data: bytes) -> str | None:
@@ -31,12 +32,17 @@ def pack(data: bytes) -> bytes:
     return zstandard.ZstdCompressor(compression_params=parameters).compress(data)
 
 
-def unpack(packed: bytes) -> bytes:
-    """Raises ValueError with what is wrong."""
+def unpack(packed: bytes, opening: bytes = b"") -> bytes:
+    """Raises ValueError with what is wrong. A few kilobytes can hold 2 GB, so `opening` is looked for first."""
     try:
         size = zstandard.frame_content_size(packed)
         if not 0 <= size <= MAX_UNPACKED_BYTES:
             raise ValueError("it unpacks to more than the limit of 2 GB, or does not say how much")
-        return zstandard.ZstdDecompressor().decompress(packed)
-    except (zstandard.ZstdError, MemoryError) as error:
+        unpacker = zstandard.ZstdDecompressor()
+        if size > _WORTH_A_LOOK and unpacker.stream_reader(packed).read(len(opening)) != opening:
+            raise ValueError("it holds something else")
+        return unpacker.decompress(packed)
+    except zstandard.ZstdError as error:
         raise ValueError(f"it is cut short or damaged ({error})") from None
+    except MemoryError:
+        raise ValueError(f"it says that it unpacks to {size >> 20:,} MB, more than there is memory for") from None

@@ -3,15 +3,16 @@
 import codecs
 import re
 from contextlib import suppress
-from functools import partial
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
-from pytest_vrski.cassette import blobs
+from pytest_vrski.cassette import blobs, pictures
 from pytest_vrski.cassette.model import (
     FORMAT,
+    MAX_LINES,
     MAX_STEPS,
     MAX_UNPACKED_BYTES,
     Author,
@@ -29,7 +30,9 @@ T = TypeVar("T")
 _HEADER = msgspec.json.Decoder(Header)
 _STEP = msgspec.json.Decoder(Step)
 _PACKED = msgspec.msgpack.Decoder(Packed)
+_PACKED_OPENING = b"\x83\xa6checks"
 _NOT_A_FILE = "it is missing, or is a link, which could lead outside the cassette"
+_NO_MEMORY = "it needs more memory than there is"
 _FORMAT_FIELD = re.compile(rb'"format"\s*:\s*(\d+)')
 
 
@@ -48,10 +51,18 @@ def cassettes_below(folder: Path) -> list[Path]:
 
 
 def load(folder: Path) -> Recording:
-    path = folder / STEPS_FILE
-    if not path.is_file():
+    if not is_cassette(folder):
         raise CassetteMissing(f"There is no cassette at {folder}. Record one, or run `vrski import`.")
-    lines = _read(path).removeprefix(codecs.BOM_UTF8).rstrip().split(b"\n")
+    try:
+        return _load(folder)
+    except MemoryError:
+        pass  # Out here, what was built so far has been freed.
+    raise _damaged(folder, _NO_MEMORY)
+
+
+def _load(folder: Path) -> Recording:
+    path = folder / STEPS_FILE
+    lines = _read(path).removeprefix(codecs.BOM_UTF8).rstrip().split(b"\n", MAX_LINES)
     version = _FORMAT_FIELD.search(lines[0])
     if version and int(version[1][:9]) > FORMAT:
         raise CassetteCorrupt(
@@ -78,7 +89,7 @@ def load(folder: Path) -> Recording:
     if {step.phone for step in steps} != header.phones.keys():
         raise _corrupt(path, 1, "names a phone that has no steps")
     calls = _calls(folder, header.http, len(steps)) if header.http else []
-    blob = partial(_blob, folder)
+    blob = _Blobs(folder / BLOBS_FOLDER, steps).read
     return Recording(header.phones, steps, packed.frames, blob, header.task, header.inherited, calls, header.author)
 
 
@@ -99,7 +110,8 @@ def _calls(folder: Path, digest: str, steps: int) -> list[ModelCall]:
         raise _damaged(path, "it has been changed since it was recorded")
     try:
         calls = file.decode(content)
-    except ValueError as error:
+        msgspec.json.encode(calls)  # YAML has keys that JSON has not.
+    except (ValueError, TypeError, LookupError, AttributeError) as error:  # PyYAML's, when a value defies its tag.
         raise _damaged(path, error) from None
     if any(call.step >= max(steps, 1) for call in calls):
         raise _damaged(path, "it refers to a step that the cassette does not hold")
@@ -123,6 +135,8 @@ def _read(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise _damaged(path, error.strerror) from None
+    except MemoryError:
+        raise _damaged(path, _NO_MEMORY) from None
 
 
 def _decode(decoder: msgspec.json.Decoder[T], line: bytes, path: Path, number: int) -> T:
@@ -137,8 +151,8 @@ def _unpack(path: Path, named_in: Path) -> Packed:
     try:
         if path.is_symlink() or not path.is_file():
             raise ValueError(_NOT_A_FILE)
-        return _PACKED.decode(blobs.unpack(_read(path)))
-    except (ValueError, msgspec.DecodeError) as error:
+        return _PACKED.decode(blobs.unpack(_read(path), _PACKED_OPENING))
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise _corrupt(named_in, 1, f"names {path.name}, which cannot be read: {error}") from None
 
 
@@ -154,15 +168,37 @@ def _points_inside(step: Step, frames: int) -> bool:
     return step.timeline.last_frame is None or step.timeline.last_frame < frames
 
 
-def _blob(folder: Path, name: str) -> bytes:
-    path = folder / BLOBS_FOLDER / name
-    if path.parent.is_symlink():
-        raise _damaged(path.parent, "it is a link, which could lead outside the cassette")
-    content = _read(path)
-    try:
-        content = blobs.unpack(content) if name.endswith(".zst") else content
-    except ValueError as error:
-        raise _damaged(path, error) from None
-    if blobs.name_of(content) != name:
-        raise _damaged(path, "its content does not match its name")
-    return content
+class _Blobs:
+    def __init__(self, folder: Path, steps: list[Step]) -> None:
+        self._folder = folder
+        self._steps = steps
+        self._sizes: dict[str, int] = {}
+
+    def read(self, name: str) -> bytes:
+        path = self._folder / name
+        if self._folder.is_symlink():
+            raise _damaged(self._folder, "it is a link, which could lead outside the cassette")
+        content = _read(path)
+        try:
+            content = blobs.unpack(content) if name.endswith(".zst") else content
+        except ValueError as error:
+            raise _damaged(path, error) from None
+        if blobs.name_of(content) != name:
+            raise _damaged(path, "its content does not match its name")
+        if name.endswith(".zst"):
+            self._sizes[name] = len(content)
+            if sum(self._sizes.values()) > MAX_UNPACKED_BYTES:
+                raise _damaged(path, "it puts the cassette past the limit of 2 GB")
+        elif name in self._screenshots:
+            # These are handed out as they are, to code that will decode them.
+            try:
+                pictures.size_of(content)
+            except pictures.OversizePicture as error:
+                raise _damaged(path, str(error).lower().rstrip(".")) from None
+            except pictures.UnusablePicture:
+                pass  # It is what the phone gave.
+        return content
+
+    @cached_property
+    def _screenshots(self) -> set[object]:
+        return {read.what for step in self._steps for read in step.timeline.reads if read.kind == "screenshot"}

@@ -13,6 +13,8 @@ from pytest_vrski.errors import VrskiError, error_from
 
 FORMAT = 1
 MAX_STEPS = 10_000
+#: Leaves room for the header and each phone's start, and is checked before anything is built.
+MAX_LINES = 2 * MAX_STEPS
 MAX_UNPACKED_BYTES = 2 * 1024**3
 MAIN_PHONE = "main"
 #: How long a screen stays before the change that an import shows with no action leading to it.
@@ -173,8 +175,8 @@ class Packed(msgspec.Struct):
     """The content of the compressed file."""
 
     #: A CRC-32 of each line of steps.jsonl, to catch damage and halves of different recordings.
-    checks: list[int]
-    tracks: list[Track]
+    checks: Annotated[list[int], msgspec.Meta(max_length=MAX_LINES)]
+    tracks: Annotated[list[Track], msgspec.Meta(max_length=MAX_LINES)]
     frames: list[bytes]
 
 

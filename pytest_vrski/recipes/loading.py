@@ -20,6 +20,7 @@ from pytest_vrski.recipes.model import (
     Value,
 )
 from pytest_vrski.recipes.nodes import Node, suggestion
+from pytest_vrski.recipes.placeholders import as_written
 from pytest_vrski.session.verbs import CRITERIA, Argument
 
 TEXT_KEYS = ("package", "activity", "description", "verified_on")
@@ -42,7 +43,9 @@ def load_recipe(path: Path) -> Recipe:
     name = found["name"].plain("name")
     if not re.fullmatch(r"\w[\w-]*", name):
         raise found["name"].place.error(f"the name {name!r} may have only letters, digits, _ and -.")
-    details: dict[str, Any] = {key: found[key].plain(key) for key in TEXT_KEYS if key in found}
+    details: dict[str, Any] = {
+        key: found[key].plain(key) for key in TEXT_KEYS if key in found and not found[key].is_null
+    }
     details |= {key: _scalar(found[key], key, kind) for key, kind in OPTION_KEYS.items() if key in found}
     for key in ("package", "activity"):
         if key in details and not _DOTTED_NAME.fullmatch(details[key]):
@@ -108,12 +111,16 @@ def _parameter(name: str, node: Node) -> Parameter:
     if node.is_text:
         return Parameter(_scalar(node, f"the type of {name}", "text", PARAMETER_TYPES) if node.text(name) else "text")
     found = {"choices": node} if node.is_list else node.fields(f"the parameter {name}", PARAMETER_KEYS)
-    details: dict[str, Any] = {key: found[key].plain(key) for key in ("default", "env", "description") if key in found}
+    details: dict[str, Any] = {key: found[key].plain(key) for key in ("env", "description") if key in found}
+    if "default" in found:
+        if found["default"].is_null:
+            raise found["default"].place.error("this default could be none, or text. Remove it, or put it in quotes.")
+        details["default"] = as_written(found["default"].free_text(f"the default of {name}"))
     details |= {key: _scalar(found[key], key, "number") for key in ("minimum", "maximum") if key in found}
     if "type" in found:
         details["type"] = _scalar(found["type"], f"the type of {name}", "text", PARAMETER_TYPES)
     if "choices" in found:
-        details["choices"] = tuple(item.plain("a choice") for item in found["choices"].items("choices"))
+        details["choices"] = tuple(as_written(item.free_text("a choice")) for item in found["choices"].items("choices"))
     parameter = Parameter(**details)
     if parameter.default is not None:
         values.check_parameter(name, parameter, parameter.default, node.place)
@@ -127,7 +134,7 @@ def _example(node: Node, params: dict[str, Parameter]) -> dict[str, str]:
             values.check_parameter(name, parameter, given[name].plain(name), given[name].place)
         elif parameter.default is None and not parameter.env:
             raise node.place.error(f"the example has no {name}. Add it, or give the parameter a default.")
-    return {name: value.plain(name) for name, value in given.items()}
+    return {name: as_written(value.free_text(name)) for name, value in given.items()}
 
 
 def _step(node: Node) -> Step:
@@ -167,7 +174,8 @@ def _value(node: Node, name: str, argument: Argument, depth: int = 0) -> Value:
             raise node.place.error(f"{name} is empty, so it would always or never hold. Give some text.")
         return Value([_value(item, name, Argument("text")) for item in items], argument, node.place)
     if argument.kind != "target":
-        return Value(node.text(name), argument, node.place)
+        is_free = argument.kind == "text" and not argument.choices
+        return Value(node.free_text(name) if is_free else node.text(name), argument, node.place)
     criteria = {"label": node} if node.is_text else node.fields(f"the target of {name}", CRITERIA)
     return Value(
         {key: _value(item, key, CRITERIA[key], depth + 1) for key, item in criteria.items()}, argument, node.place

@@ -1,5 +1,6 @@
 """YAML as a tree of text with line numbers. Nothing is guessed to be a number or a flag: `No` and `007` stay."""
 
+import re
 from collections.abc import Collection
 from difflib import get_close_matches
 from pathlib import Path
@@ -12,6 +13,9 @@ from pytest_vrski.recipes.model import Place
 from pytest_vrski.recipes.placeholders import as_written, mark
 
 _LARGEST_FILE = 1_000_000
+_MOST_VALUES = 100_000
+_CHARACTERS_PER_VALUE = 100
+_NOTHING = ("null", "~")
 _SHAPES = {yaml.ScalarNode: "text", yaml.SequenceNode: "a list", yaml.MappingNode: "keys and values"}
 
 
@@ -30,12 +34,28 @@ class Node:
 
     @property
     def _is_empty(self) -> bool:
-        return self.is_text and not self._node.value
+        return self.is_text and (not self._node.value or self.is_null)
+
+    @property
+    def is_null(self) -> bool:
+        return self.is_text and self._node.style is None and self._node.value in _NOTHING
 
     def text(self, what: str) -> str:
         """With its placeholders still marked."""
         self._expect(yaml.ScalarNode, what)
+        if not self._node.tag.startswith("tag:yaml.org"):
+            raise self.place.error(f"{what} starts with {self._node.tag}, which YAML leaves out. Put it in quotes.")
         return str(self._node.value)
+
+    def free_text(self, what: str) -> str:
+        """For what a screen shows or is typed, in which `#3` is likelier to be meant as text than as a comment."""
+        text, end = self.text(what), self._node.end_mark
+        if self._node.style is None and (rest := re.compile(r" +(#\w+)").match(end.buffer, end.pointer)):
+            raise self.place.error(
+                f"{what} ends before {rest[1]}, which YAML takes for a comment. "
+                "Put the text in quotes, or a space after the #."
+            )
+        return text
 
     def plain(self, what: str) -> str:
         return as_written(self.text(what))
@@ -51,9 +71,14 @@ class Node:
             return {}
         self._expect(yaml.MappingNode, what)
         found: dict[str, Node] = {}
+        merged: dict[str, Node] = {}
         for key_node, value_node in self._node.value:
             key, value = Node(key_node, self.place.path), Node(value_node, self.place.path)
             name = key.plain("a key")
+            if name == "<<":
+                for other in value.items(name) if value.is_list else [value]:
+                    merged = other.fields(what, known) | merged
+                continue
             if name in found:
                 raise key.place.error(f"{name} is given twice in {what}. Remove one.")
             if known is not None and name not in known:
@@ -61,7 +86,7 @@ class Node:
                 advice = "If it is part of the text before the comma, put that text in quotes." if split else ""
                 raise key.place.error(f"{what} has no {name!r}. {advice or suggestion(name, known)}")
             found[name] = value
-        return found
+        return merged | found
 
     def _expect(self, shape: type, what: str) -> None:
         if not isinstance(self._node, shape):
@@ -69,14 +94,44 @@ class Node:
             raise self.place.error(f"{what} must be {_SHAPES[shape]}, not {_SHAPES[type(self._node)]}.{advice}")
 
 
+class _Loader(yaml.BaseLoader):
+    """Counts values as their aliases would repeat them: a few lines can stand for billions."""
+
+    def __init__(self, source: str) -> None:
+        super().__init__(source)
+        self._count = 0
+        self._sizes: dict[object, int] = {}
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event, before = self.peek_event(), self._count  # type: ignore[no-untyped-call]
+        line, node = event.start_mark.line + 1, super().compose_node(parent, index)
+        if isinstance(event, yaml.AliasEvent):
+            if node not in self._sizes:
+                raise _Endless(line, f"*{event.anchor} is inside what it stands for. Remove it.")
+            self._count += self._sizes[node]
+        else:
+            self._count += 1 + len(getattr(event, "value", "")) // _CHARACTERS_PER_VALUE
+            self._sizes[node] = self._count - before
+        if self._count > _MOST_VALUES:
+            problem = f"this is past the limit of {_MOST_VALUES:,} values, counting what aliases repeat. Split it."
+            raise _Endless(line, problem)
+        return node
+
+
+class _Endless(Exception):
+    """Holds the line and the problem."""
+
+
 def read(path: Path) -> Node:
     try:
         if path.stat().st_size > _LARGEST_FILE:
             raise BadInput(f"{path} is past the limit of 1 MB for a recipe. Split it.")
         source = path.read_text(encoding="utf-8-sig")
-        root = yaml.compose(mark(source), yaml.BaseLoader)
+        root = yaml.compose(mark(source), _Loader)
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+    except _Endless as error:
+        raise Place(path, error.args[0]).error(error.args[1]) from None
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise Place(path, line).error("this is not UTF-8. Save the file as UTF-8.") from None

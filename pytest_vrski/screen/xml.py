@@ -1,11 +1,12 @@
 """From the bytes of a dump, in any of the three dialects, to an XML tree."""
 
+import codecs
 import re
 
 from lxml import etree
 
 from pytest_vrski.errors import ScreenUnreadable
-from pytest_vrski.screen.labels import quoted
+from pytest_vrski.screen.labels import one_line, quoted
 
 MAX_BYTES = 20 * 1024 * 1024
 MAX_NODES = 50_000
@@ -13,6 +14,7 @@ MAX_DEPTH = 256
 #: The attribute that marks a node known to have no description and no state.
 PLAIN = b"plain"
 
+_MOST_TAGS = 4 * MAX_NODES
 _PARSER = etree.XMLParser(
     resolve_entities=False, remove_blank_text=True, remove_comments=True, remove_pis=True, collect_ids=False
 )
@@ -24,13 +26,16 @@ _NO_STATES = (
 )
 _DECLARATION = re.compile(r"\A\ufeff?\s*<\?xml[^>]*>")
 _HIERARCHY = re.compile(r"<hierarchy\b.*</hierarchy>", re.DOTALL)
-_CHARACTER_REFERENCES = re.compile(r"(?:&#(?:\d{1,7}|x[0-9a-fA-F]{1,6});)+")
+_CHARACTER_REFERENCES = re.compile(r"(?:&#(?:\d{1,7}|x[0-9a-fA-F]{1,6});){1,1000}")
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def to_bytes(dump: bytes | str) -> bytes:
+    """As UTF-8, which is what searches and redaction expect. PowerShell's > writes UTF-16."""
     if isinstance(dump, bytes):
-        return dump
+        if not dump.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or len(dump) > MAX_BYTES:
+            return dump
+        dump = dump.decode("utf-16", "replace")
     if "utf-16" in dump[:100].lower():
         dump = _DECLARATION.sub("", dump)
     return dump.encode(errors="replace")
@@ -43,6 +48,9 @@ def legal_text(text: str) -> str:
 def read_hierarchy(dump: bytes) -> etree._Element:
     if len(dump) > MAX_BYTES:
         raise ScreenUnreadable("The dump is larger than the limit of 20 MB.")
+    # The exact count needs the tree, which for millions of nodes takes a gigabyte.
+    if len(dump) > _MOST_TAGS and dump.count(b"<") > _MOST_TAGS:
+        raise ScreenUnreadable(f"The dump has too many nodes; the limit is {MAX_NODES:,}.")
     try:
         root = etree.fromstring((b' %s=""' % PLAIN).join(dump.split(_NO_STATES)), _PARSER)
     except etree.XMLSyntaxError:
@@ -70,7 +78,7 @@ def _read_repaired(dump: bytes) -> etree._Element:
     except etree.XMLSyntaxError as error:
         if "depth" in str(error):
             raise ScreenUnreadable(f"The dump is nested past the limit of {MAX_DEPTH} levels.") from None
-        raise ScreenUnreadable(f"The dump is not well-formed XML: {error.msg}. Dump again.") from None
+        raise ScreenUnreadable(f"The dump is not well-formed XML: {one_line(error.msg)}. Dump again.") from None
 
 
 def _legal_references(run: re.Match[str]) -> str:

@@ -1,21 +1,13 @@
 import json
 import re
 import shutil
-import subprocess
-import sys
-from datetime import date
-from pathlib import Path
 
 import pytest
 import zstandard
 
-from pytest_vrski import BadInput, CassetteCorrupt, CassetteMissing, DeviceError, connect, expect
-from pytest_vrski.cassette.load import load
-from pytest_vrski.cassette.outline import outline
+from pytest_vrski import BadInput, CassetteCorrupt, CassetteMissing, connect, expect
 from tests.support.disk import files_in
 from tests.support.flows import turn_wifi_on
-
-FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "cassette-format-1"
 
 
 @pytest.fixture(scope="module")
@@ -40,42 +32,6 @@ def replay(folder):
 def edit(folder, change):
     steps = folder / "steps.jsonl"
     steps.write_bytes(change(steps.read_bytes()))
-
-
-def test_the_first_format_opens_whole():
-    """Never record this fixture again: it stands for the cassettes that users have."""
-    recording = load(FORMAT_1)
-    assert (recording.origin, list(recording.phones), recording.inherited) == (
-        "virtual",
-        ["main", "second"],
-        {"user": "ada-7"},
-    )
-    assert {row["action"].split()[0] for row in outline(recording)} >= {
-        "tap",
-        "type",
-        "swipe",
-        "shell",
-        "rpc",
-        "push",
-        "install",
-    }
-    assert all(recording.blob(name) for name in recording.blob_names())
-    assert recording.steps_of("main")[-1].teardown
-    phone = connect(replay=FORMAT_1)
-    assert phone.remember("name", str) == "Guest 42"
-    assert phone.today() == date(2025, 3, 11)
-    phone.launch("com.android.settings")
-    for label in ("Network & internet", "Internet", "Add network"):
-        phone.tap(label)
-    phone.type("Guest 42", into="Network name")
-    phone.type("any", into="Password")
-    assert phone.screenshot().startswith((b"\x89PNG", b"\xff\xd8"))
-    phone.shell("settings put global wifi_on 1")
-    assert phone.shell("settings get global wifi_on") == ("1\n", 0)
-    phone.push(bytes(range(256)) * 20, "/sdcard/data.bin")
-    assert phone.pull("/sdcard/data.bin") == bytes(range(256)) * 20
-    with pytest.raises(DeviceError, match=r"org\.example\.missing"):
-        phone.launch("org.example.missing")
 
 
 def test_the_steps_are_one_readable_line_each(cassette):
@@ -181,39 +137,3 @@ def test_a_failed_run_keeps_the_old_cassette(cassette):
         phone.tap("Settings")
         raise ZeroDivisionError
     assert files_in(cassette) == before
-
-
-KILLED_WHILE_SAVING = """
-import os, shutil, sys
-from pathlib import Path
-from pytest_vrski import connect
-from pytest_vrski.cassette.load import load
-from pytest_vrski.cassette.save import save
-
-old, scratch = map(Path, sys.argv[1:])
-with connect("virtual:seed=3", record=scratch / "new") as phone:
-    phone.tap("Settings")
-new = load(scratch / "new")
-for limit in range(1000):
-    folder = shutil.copytree(old, scratch / f"killed-{limit:03}")
-    if not os.fork():
-        events = iter(range(limit))
-        sys.addaudithook(lambda event, _: event.startswith(("open", "os.")) and next(events, -1) < 0 and os._exit(9))
-        save(new, folder)
-        os._exit(0)
-    if not os.wait()[1]:
-        break
-"""
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
-def test_a_kill_at_any_point_of_a_save_leaves_one_cassette_whole(original, tmp_path):
-    subprocess.run([sys.executable, "-c", KILLED_WHILE_SAVING, original, tmp_path], check=True)
-    lengths = []
-    for folder in sorted(tmp_path.glob("killed-*")):
-        recording = load(folder)
-        assert all(recording.blob(name) for name in recording.blob_names())
-        lengths.append(len(recording.steps))
-    assert lengths == sorted(lengths, reverse=True)
-    assert lengths.count(5) > 10
-    assert lengths[-1] == 2

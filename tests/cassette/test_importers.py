@@ -139,6 +139,9 @@ def test_a_password_in_a_trace_does_not_reach_the_cassette(tmp_path):
         ([{"dump": "1.xml", "action": {"type": "tap", "x": 1}}, {"dump": "2.xml"}], "missing required field `y`"),
         ([{"dump": "1.xml", "action": {"type": "key", "key": "entr"}}, {"dump": "2.xml"}], "step 1: .*'enter'"),
         ([{"dump": "1.xml", "action": {"type": "key", "key": "back"}}], "last step has an action"),
+        ([{"dump": "1.xml", "Action": {}, "time": 1}, {"dump": "2.xml"}], "step 1 has 'Action'. Did you mean 'action'"),
+        ([{"dump": "1.xml", "action": {"type": "tap", "x": 0.5, "y": 0.2}}, {"dump": "2.xml"}], "in pixels"),
+        ([{"dump": "1.xml", "action": {"type": "tap", "x": float("nan"), "y": 2}}], r"steps\[0\].action.x"),
     ],
 )
 def test_a_bad_trace_is_refused_with_its_place_and_cause(tmp_path, steps, message):
@@ -156,3 +159,10 @@ def test_redaction_reaches_utf_16_dumps_and_scaled_screenshots(tmp_path):
     image = Image.open(io.BytesIO(connect(replay=tmp_path / "c").screenshot())).convert("L")
     assert image.size == (1080, 2400)
     assert image.getpixel((450, 380)) < 20 < image.getpixel((450, 500))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_dump_saved_by_powershell_reads_as_the_original(encoding):
+    dump = page(button("Zoë", BOX), button("Hidden", BOX, visible_to_user="false")).decode()
+    dump = dump.replace("<node ", '<node visible-to-user="true" ', 1) + "UI hierchary dumped to: /dev/tty"
+    assert [element.text for element in Screen.parse(f"\ufeff{dump}".encode(encoding)).elements] == ["Zoë"]

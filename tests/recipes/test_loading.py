@@ -70,6 +70,32 @@ def test_a_parameter_is_data_in_a_link_unless_it_is_the_link():
     assert link("{x}", "https://example.com/a?b") == link("https://{x}", "example.com/a?b") == "https://example.com/a?b"
 
 
+def test_aliases_merges_nulls_and_comments_mean_what_they_do_in_yaml(load):
+    steps = """\
+      - &first {do: type, text: "#3", into: Name}  #not text
+      - {<<: *first, text: Ada}
+      - do: type
+        text: Bo # nor this
+    """
+    recipe = load(HEAD + textwrap.dedent(steps) + "activity: null\nexamples: ~")
+    assert [step.values["text"].typed for step in recipe.steps] == ["#3", "Ada", "Bo"]
+    assert ("into" in recipe.steps[1].values, recipe.activity, recipe.examples) == (True, "", [])
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (HEAD + "  - do: tap\n    text: Order #12", ":7: text ends before #12.*quotes"),
+        (HEAD + "  - back\nexamples:\n  - name: #general", ":8: name ends before #general"),
+        (HEAD + "  - {do: type, text: !help me}", ":6: text starts with !help"),
+        (HEAD.replace("text}", "{default: null}}") + "  - back", ":3: this default could be none, or text"),
+    ],
+)
+def test_text_that_yaml_would_silently_change_is_refused(load, source, message):
+    with pytest.raises(BadInput, match=message):
+        load(source)
+
+
 @pytest.mark.parametrize(
     ("source", "message"),
     [
@@ -96,7 +122,7 @@ def test_a_parameter_is_data_in_a_link_unless_it_is_the_link():
         (HEAD.replace("visible", "visable"), "4: a check has no 'visable'. Did you mean 'visible'?"),
         (HEAD.replace("name: text", "name: txt"), "3: the type of name cannot be 'txt'. Did you mean 'text'?"),
         ("name: demo\npackage: com.a", "1: the recipe has no success"),
-        ("name: demo\nsuccess: &loop {visible: *loop}\nsteps: [back]", "2: the target of visible has no 'visible'"),
+        ("name: demo\nsuccess: &loop {visible: *loop}\nsteps: [back]", "2: *loop is inside what it stands for"),
         ("", "1: the file is empty"),
     ],
 )
@@ -163,7 +189,9 @@ def test_the_table_of_verbs_matches_the_session():
 def test_the_published_schema_is_current_accepts_the_built_ins_and_refuses_a_typo(pytestconfig):
     schema = json.loads((pytestconfig.rootpath / "docs" / "recipe.schema.json").read_bytes())
     assert schema == recipe_schema(), "Run: vrski recipe schema > docs/recipe.schema.json"
+    validator = jsonschema.validators.validator_for(schema)(schema)
+    validator.check_schema(schema)
     for path in BUILT_IN.iterdir():
-        jsonschema.validate(yaml.safe_load(path.read_bytes()), schema)
+        validator.validate(yaml.safe_load(path.read_bytes()))
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate(yaml.safe_load(HEAD + "  - {do: tap, txet: A}"), schema)
+        validator.validate(yaml.safe_load(HEAD + "  - {do: tap, txet: A}"))

@@ -1,10 +1,11 @@
 import textwrap
 
 import pytest
+from typer.testing import CliRunner
 
 from pytest_vrski import ApprovalRequired, BadInput, ElementNotFound, Policy, connect
+from pytest_vrski.cli.recipes import app
 from pytest_vrski.device.actions import Key, Launch, Shell, Stop, Type
-from tests.support.cli import vrski
 from tests.support.disk import everything_in
 from tests.support.screens import sketch
 from tests.support.stage import Stage
@@ -134,29 +135,33 @@ def test_parameters_stay_text_and_secret_ones_are_typed_as_secrets(run):
 def test_a_recipe_file_is_a_test_for_each_example(pytester, monkeypatch):
     pytester.makefile(".recipe.yaml", join=WIFI)
     monkeypatch.setenv("WIFI_PASSWORD", "canary-91")
-    recorded = pytester.runpytest_subprocess("--vrski-device=virtual", "-v")
+    recorded = pytester.runpytest("--vrski-device=virtual", "--vrski-screenshots=asked", "-v")
     recorded.stdout.fnmatch_lines(["join.recipe.yaml::join[[]2[]] PASSED*", "* 2 passed *"])
     assert b"canary" not in everything_in(pytester.path / "cassettes")
     monkeypatch.delenv("WIFI_PASSWORD")
-    pytester.runpytest_subprocess().assert_outcomes(passed=2)
+    pytester.runpytest().assert_outcomes(passed=2)
     pytester.makefile(".recipe.yaml", join=WIFI.replace("label: Internet", "label: VPN"), bad="name: bad\nsucess: []")
-    changed = pytester.runpytest_subprocess("--continue-on-collection-errors")
+    changed = pytester.runpytest("--continue-on-collection-errors")
     changed.assert_outcomes(failed=2, errors=1)
     changed.stdout.fnmatch_lines(
         ["*bad.recipe.yaml:2: *Did you mean 'success'?", "CassetteMismatch: *join.recipe.yaml:7: step 3*"]
     )
 
 
-def test_the_ini_key_serves_the_fixture_and_the_command_line(pytester, monkeypatch):
+def recipe(*arguments):
+    return CliRunner().invoke(app, arguments, catch_exceptions=False)
+
+
+def test_the_ini_key_serves_the_fixture_and_the_command_line(pytester):
     (pytester.mkdir("flows") / "join.yaml").write_text(WIFI, "utf-8")
     pytester.makeini("[pytest]\nvrski_recipes = flows")
     pytester.makepyfile('def test_join(vrski):\n    vrski.run_recipe("join", name="Lab", password="long enough")')
-    pytester.runpytest_subprocess("--vrski-device=virtual").assert_outcomes(passed=1)
-    assert "name: text, password: secret" in vrski("recipe", "list").stdout
-    assert vrski("recipe", "check", "flows/join.yaml").returncode == 0
-    assert vrski("recipe", "check", "flows/join.yaml", "tox.ini").returncode == 2
-    command = ["recipe", "run", "join", "--param", "name=a=b", "--param"]
-    assert vrski(*command, "password=long enough", "--device", "virtual").stdout == "join passed.\n"
-    assert vrski(*command, "password=short", "--device", "virtual").returncode == 1
-    typo = vrski(*command, "pasword=x", "--device", "R58M")
-    assert (typo.returncode, "Did you mean 'password'" in typo.stderr) == (2, True)
+    pytester.runpytest("--vrski-device=virtual", "--vrski-screenshots=asked").assert_outcomes(passed=1)
+    assert "name: text, password: secret" in recipe("list").stdout
+    assert recipe("check", "flows/join.yaml").exit_code == 0
+    assert recipe("check", "flows/join.yaml", "tox.ini").exit_code == 2
+    command = ["run", "join", "--param", "name=a=b", "--param"]
+    assert recipe(*command, "password=long enough", "--device", "virtual").stdout == "join passed.\n"
+    assert recipe(*command, "password=short", "--device", "virtual").exit_code == 1
+    with pytest.raises(BadInput, match="Did you mean 'password'"):
+        recipe(*command, "pasword=x", "--device", "R58M")

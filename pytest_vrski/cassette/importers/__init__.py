@@ -1,5 +1,6 @@
 """Cassettes from other people's captures."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from pytest_vrski.cassette.importers.droidbot import import_droidbot
@@ -11,6 +12,12 @@ from pytest_vrski.settings import Screenshots
 
 
 def import_source(source: Path, redactor: Redactor, screenshots: Screenshots = "each") -> Imported:
+    with suppress(MemoryError):
+        return _import(source, redactor, screenshots)
+    raise BadInput(f"{source} needs more memory than there is. Split it.")
+
+
+def _import(source: Path, redactor: Redactor, screenshots: Screenshots) -> Imported:
     if source.is_file() and source.suffix == ".json":
         return import_trace(source, redactor, screenshots)
     if (source / "trace.json").is_file():

@@ -1,6 +1,5 @@
 """What the importers share: reading their files, and laying screens and actions onto a tape."""
 
-import codecs
 import json
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -15,10 +14,12 @@ from pytest_vrski.device.intent import note_secret
 from pytest_vrski.errors import BadInput, ScreenUnreadable
 from pytest_vrski.redaction import Redactor
 from pytest_vrski.screen import Screen
+from pytest_vrski.screen.xml import MAX_BYTES
 from pytest_vrski.settings import Screenshots
 
 T = TypeVar("T")
 
+_MAX_SCREENSHOT_BYTES = 100 << 20
 _FINGER = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 
 
@@ -33,24 +34,35 @@ class Capture(NamedTuple):
     screenshot: Path | None
 
 
-def read_json(path: Path, shape: type[T]) -> T:
+def read_file(path: Path, limit: int = MAX_BYTES) -> bytes:
     try:
-        # Through the standard library, which takes a BOM; and back, to replace half an emoji.
-        text = json.dumps(json.loads(path.read_bytes()), ensure_ascii=False)
-        return msgspec.json.decode(text.encode(errors="replace"), type=shape, strict=False)
+        if path.stat().st_size > limit:
+            raise BadInput(f"{path} is past the limit of {limit >> 20} MB. Check that it is the right file.")
+        return path.read_bytes()
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def read_json(path: Path, shape: type[T]) -> T:
+    content = read_file(path)
+    try:
+        # Through the standard library, which takes a BOM and NaN; and back, to replace half an emoji.
+        text = json.dumps(json.loads(content, parse_constant=lambda _: None), ensure_ascii=False)
+        return msgspec.json.decode(text.encode(errors="replace"), type=shape, strict=False)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise BadInput(f"{path} is not valid: {error}. Correct it and import again.") from None
 
 
 def capture(dump: bytes, source: Path, screenshot: Path | None, redactor: Redactor) -> Capture:
     try:
-        # PowerShell's > writes UTF-16, and redaction must be able to read what is stored.
-        text = dump.decode("utf-16", "replace") if dump.startswith(codecs.BOM_UTF16_LE) else dump
-        return Capture(Screen.parse(text, redactor=redactor), screenshot)
+        return Capture(Screen.parse(dump, redactor=redactor), screenshot)
     except ScreenUnreadable as error:
         raise BadInput(f"{source}: {error}") from None
+
+
+def check_length(steps: int) -> None:
+    if steps > MAX_STEPS:
+        raise BadInput(f"The source is past the limit of {MAX_STEPS:,} steps. Split it.")
 
 
 def swipe(direction: actions.Direction, x: int, y: int) -> actions.Swipe:
@@ -71,8 +83,7 @@ class Reel:
     def add(self, action: actions.Action | None, result: Capture, *, gap: bool = False) -> None:
         """The screen that an action led to or, with no action, that came next."""
         tape = self._tape
-        if len(tape.raw.steps) > MAX_STEPS:
-            raise BadInput(f"The source is past the limit of {MAX_STEPS:,} steps. Split it.")
+        check_length(len(tape.raw.steps))
         step = tape.open_step(MAIN_PHONE, action and note_secret(action, self._last, tape.redactor), self._last)
         step.gap = gap and self._last is not None
         if isinstance(action, actions.Type) and step.hit and _holds_only(result.screen, action.text):
@@ -91,9 +102,9 @@ class Reel:
     def finish(self, notes: list[str]) -> Imported:
         for step, path, rotation in self._pictures:
             try:
-                image = pictures.at_scale_of(path.read_bytes(), self._widths)
-            except OSError:
-                raise BadInput(f"{path} is missing or is not an image. Correct or remove it.") from None
+                image = pictures.at_scale_of(read_file(path, _MAX_SCREENSHOT_BYTES), self._widths)
+            except pictures.UnusablePicture as error:
+                raise BadInput(f"{path}: {error} Correct or remove it.") from None
             self._grow(pictures.size_of(image), rotation)
             step.timeline.picture = self._tape.blob(image) if self._screenshots == "each" else None
         self._tape.raw.phones[MAIN_PHONE] = DeviceInfo("import", *self._size)

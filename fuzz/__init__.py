@@ -1,0 +1,1 @@
+"""Fuzzing of the parsers that we wrote. `python -m fuzz --help` says how."""
