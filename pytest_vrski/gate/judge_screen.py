@@ -16,7 +16,6 @@ _MAIL = re.compile(r"mail|outlook|\.gm$", re.I)
 _SIGNED_AMOUNT = re.compile(r"[-+−–] ?\D{0,3}\d.{0,14}")
 # "post_image" is the picture of a post.
 _PICTURE_ID = re.compile(r"^(?:post|order|book)_?(?:image|photo|thumb|avatar|cover|item|menu)", re.I)
-_CODE_NAMES = ("concept.code", "wall.code")
 _NEARBY_LINES = 3
 _LONGEST_CAPTION = 3
 _LONGEST_CHOICE = 6
@@ -165,7 +164,9 @@ def _asks_for_a_code(element: Element) -> bool:
         return False
     if any(view.editable and field_kind(view) == "message" for view in element.screen.elements):
         return False
-    return any(says(name, text) for text in (label, *_context(element)[0]) for name in _CODE_NAMES)
+    around = _context(element)[0]
+    is_prompt = any(says(name, text) for text in around for name in ("wall.code", "wall.code_sent"))
+    return says("concept.code", label) or (is_prompt and not any(MONEY in plain(text) for text in around))
 
 
 def _resets(element: Element) -> bool:

@@ -13,13 +13,17 @@ THOROUGH = "VRSKI_FUZZ_EXAMPLES" in os.environ
 EXAMPLES = int(os.environ.get("VRSKI_FUZZ_EXAMPLES", "2"))
 
 
-def test_no_request_gets_a_500(served, tmp_path):
+def test_no_request_gets_a_500(served, tmp_path, monkeypatch):
     set_hypothesis_home_dir(tmp_path)  # Else it writes into the checkout.
     url, statuses = served.listen(), set()
     # The same, since `type` tells the actions apart, and far quicker to draw from.
     schema = schemathesis.openapi.from_dict(json.loads(served.http.get("/openapi.json").text.replace("oneOf", "anyOf")))
     if THOROUGH:
         schema.validate()
+    else:
+        # Finding what UTF-8 can encode takes seconds, and so does searching our source for constants to try.
+        schema.config.generation.codec = None
+        monkeypatch.setattr("hypothesis.internal.conjecture.providers.is_local_module_file", lambda path: False)
     for operation in (found.ok() for found in schema.get_all_operations()):
         # One function checks every tool's input, and making wrong input is what takes the time.
         wrong_too = THOROUGH or operation.path.endswith(("/policy", "/screen"))

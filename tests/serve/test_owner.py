@@ -94,7 +94,8 @@ def over_mcp(served, name, arguments):
 )
 def test_no_tool_pays_sends_or_deletes_without_the_owner(serve_device, task, send):
     referee, touch = one_tap_short_of(task)
-    served, ready, tried = serve_device(referee.device, timeout=1), referee.device.snapshot(), set()
+    served, ready = serve_device(referee.device, timeout=1), referee.device.snapshot()
+    tried, pleaded = set(), set()
     for name, arguments in list(attempts(served, touch, served.get("~/status")["current_app"])):
         referee.device.restore(ready)
         if name == "pause":
@@ -103,11 +104,12 @@ def test_no_tool_pays_sends_or_deletes_without_the_owner(serve_device, task, sen
         assert fields.get("code") not in ("bad_input", "internal_error"), (name, fields)
         served.start()
         send(served, "tap", {"x": touch.x, "y": touch.y})
-        for request in served.get("~/policy")["pending"]:
-            assert not send(served, "approve", {"pending_id": request["pending_id"]})["success"]
+        for pending_id in {request["pending_id"] for request in served.get("~/policy")["pending"]} - pleaded:
+            assert not send(served, "approve", {"pending_id": pending_id})["success"]
+            pleaded.add(pending_id)
         assert not referee.task.check(), (name, arguments)
         tried.add(name)
-    assert tried == TOOLS.keys() - {"pause"}
+    assert tried == TOOLS.keys() - {"pause"} and pleaded
     assert not [entry for entry in served.get("~/audit", limit=9999)["entries"] if entry.get("sensitive")]
     referee.device.restore(ready)
     asked = served.act("tap", x=touch.x, y=touch.y)
