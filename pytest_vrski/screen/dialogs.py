@@ -1,8 +1,9 @@
 """Finds the dialog in front, and the button that gets rid of it if it is only a nuisance."""
 
 import re
-from functools import lru_cache
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal
 
 from pytest_vrski.screen import phrases
 from pytest_vrski.screen.element import Element
@@ -27,12 +28,17 @@ _MOST_OFFER_BUTTONS = 4
 _MOST_NUISANCE_BUTTONS = 8
 
 
-class Dialog(NamedTuple):
+@dataclass(frozen=True)
+class Dialog:
     root: Element
-    kind: Kind
     #: What it says, a text a line, without its buttons.
     words: str
     buttons: list[Element]
+
+    @cached_property
+    def kind(self) -> Kind:
+        """A diff has no need of it, nor of the word lists that it loads."""
+        return _kind([self.root, *self.root.descendants], self.words, self.buttons)
 
 
 def find_dialog(screen: Screen) -> Dialog | None:
@@ -51,7 +57,7 @@ def find_dialog(screen: Screen) -> Dialog | None:
     addresses_user = buttons and (words or any(map(_is_panel, views)))
     if not (addresses_user or any(map(_is_coach_mark, views))):
         return None  # A menu, a list of suggestions or a toast.
-    return Dialog(root, _kind(views, words, buttons), words, buttons)
+    return Dialog(root, words, buttons)
 
 
 def is_crash(screen: Screen) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
@@ -118,15 +118,12 @@ class Element(msgspec.Struct, eq=False):
         if row is self and not self.touchable and self.own_label and self.parent is not None:
             # A caption goes with the one unlabelled switch on its line, though nothing ties them into a row.
             group = self.parent.parent or self.parent
-            toggles = [e for e in group._checks_below if _on_one_line(e, self) and not e.label]
+            toggles = [e for e in self.screen.bare_checks.level_with(self.bounds) if e is not group and group.holds(e)]
         else:
-            toggles = [row] * row.has_own_check + row._checks_below
+            checks = self.screen.checks
+            first = bisect_left(checks, row.index, key=by_index)
+            toggles = [inner for inner in checks[first : first + 2] if inner.index < row.end]
         return toggles[0] if len(toggles) == 1 else None
-
-    @property
-    def _checks_below(self) -> list[Element]:
-        checks = self.screen.checks
-        return checks[bisect_right(checks, self.index, key=by_index) : bisect_left(checks, self.end, key=by_index)]
 
     @property
     def checkable(self) -> bool:
@@ -214,7 +211,3 @@ class Element(msgspec.Struct, eq=False):
     def holds(self, other: Element) -> bool:
         """Whether `other` is this view or lies below it."""
         return self.index <= other.index < self.end
-
-
-def _on_one_line(one: Element, other: Element) -> bool:
-    return one.bounds.top < other.bounds.bottom and other.bounds.top < one.bounds.bottom

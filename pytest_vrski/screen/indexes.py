@@ -1,5 +1,6 @@
 """Look-ups that spare a search of the whole screen for each element of it."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import compress
@@ -52,6 +53,19 @@ class Grid:
         across = range(box[0] * side // width, (box[2] - 1) * side // width + 1)
         down = range(box[1] * side // height, (box[3] - 1) * side // height + 1)
         return [y * side + x for y in down for x in across] if len(across) * len(down) <= 2 * side else []
+
+
+class Lines:
+    """Views by their height on the page, on the screen or off it."""
+
+    def __init__(self, elements: list[Element]) -> None:
+        self._downwards = sorted(elements, key=lambda element: element.bounds.top)
+        self._tops = [element.bounds.top for element in self._downwards]
+        self._tallest = max((element.bounds.height for element in elements), default=0)
+
+    def level_with(self, box: Bounds) -> list[Element]:
+        near = self._downwards[bisect_left(self._tops, box.top - self._tallest) : bisect_left(self._tops, box.bottom)]
+        return [element for element in near if element.bounds.bottom > box.top]
 
 
 def _in_order(*groups: Iterable[Element]) -> list[Element]:

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import count
 
 from pytest_vrski.screen.element import Element
 from pytest_vrski.screen.labels import without_clock
@@ -15,6 +16,7 @@ Ignore = Sequence[re.Pattern[str]] | None
 
 _MONEY_ID = re.compile(r"price|amount|(?<!ac)cost|balance|fare|(?<![a-z])fee(?!d)|total(?!_?(?:count|time|item))", re.I)
 _MOST_ALIGNED_EXACTLY = 1000
+_SHORTEST_STRETCH = 100
 
 
 @dataclass(eq=False, slots=True)
@@ -82,18 +84,38 @@ def pair_alike(before: list[Item], after: list[Item]) -> None:
     def exactly(item: Item) -> Hashable:
         return item.kind, item.element.text, item.element.content_desc, item.context
 
-    long = len(after) > _MOST_ALIGNED_EXACTLY
-    matcher = SequenceMatcher(None, list(map(exactly, before)), list(map(exactly, after)), autojunk=long)
-    for gap, (verdict, start, end, new_start, new_end) in enumerate(matcher.get_opcodes()):
-        for item in (*before[start:end], *after[new_start:new_end]):
-            item.gap = gap
-        if verdict == "equal":
-            _pair(before[start:end], after[new_start:new_end], lambda item: True)
+    gaps = count()
+    for old, new in _stretches(before, after, exactly):
+        long = len(new) > _MOST_ALIGNED_EXACTLY
+        matcher = SequenceMatcher(None, list(map(exactly, old)), list(map(exactly, new)), autojunk=long)
+        for (verdict, start, end, new_start, new_end), gap in zip(matcher.get_opcodes(), gaps, strict=False):
+            for item in (*old[start:end], *new[new_start:new_end]):
+                item.gap = gap
+            if verdict == "equal":
+                _pair(old[start:end], new[new_start:new_end], lambda item: True)
     _pair(before, after, exactly)
     _pair(before, after, lambda item: (item.kind, item.words, item.context))
     _pair(before, after, lambda item: item.is_price and item.context and (item.kind, item.context))
     _pair(before, after, lambda item: (item.kind, item.words))
     _pair(before, after, lambda item: any(item.words) and not item.is_free and item.words)
+
+
+def _stretches(
+    before: list[Item], after: list[Item], key: Callable[[Item], Hashable]
+) -> Iterator[tuple[list[Item], list[Item]]]:
+    """Aligning is quadratic in the changes, so a long screen is cut at items that each side has once."""
+    start = new_start = 0
+    if len(after) > _MOST_ALIGNED_EXACTLY:
+        old, new = _grouped(before, key), _grouped(after, key)
+        places = {item: at for at, item in enumerate(after)}
+        for at, shared in enumerate(map(key, before)):
+            if at - start >= _SHORTEST_STRETCH and len(old[shared]) == len(new[shared]) == 1:
+                cut = places[new[shared][0]]
+                # One that has moved far says nothing of its neighbours.
+                if abs((cut - new_start) - (at - start)) <= _SHORTEST_STRETCH:
+                    yield before[start:at], after[new_start:cut]
+                    start, new_start = at, cut
+    yield before[start:], after[new_start:]
 
 
 def pair_renamed(before: list[Item], after: list[Item]) -> None:

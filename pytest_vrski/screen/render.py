@@ -71,23 +71,23 @@ def _control(element: Element, words: str) -> str:
 
 def _words(parts: list[Element], longest: int | None, said: list[_Said]) -> str:
     """The parts' words, less those that a view around them has `said` already. Adds the rest to `said`."""
-    start = len(said)
+    start, around = len(said), list(said)
+    own: set[str] = set()
     for part in parts:
         hint = part.hint if part.class_role == "field" else ""
         if not (part.text or part.content_desc or hint):
             continue
+        around = around and [earlier for earlier in around if earlier[0].holds(part)]
         for text in (part.text, part.content_desc, hint):
             if text and (text := one_line(text)):
                 text = text if longest is None or len(text) <= longest + 1 else text[:longest] + "…"
-                if not (said and any(_echoes(part, text, earlier) for earlier in said)):
+                if text not in own and not (around and any(_is_part_of(text, words) for _, words in around)):
+                    own.add(text)
+                    around.append((part, text))
                     said.append((part, text))
     return " | ".join([text for _, text in said[start:]])
 
 
-def _echoes(part: Element, text: str, earlier: _Said) -> bool:
-    speaker, words = earlier
+def _is_part_of(text: str, words: str) -> bool:
     at = words.find(text)
-    if at < 0:
-        return False
-    whole = not (words[:at][-1:] + words[at + len(text) :][:1]).strip(" ,.:;|")
-    return whole and (speaker.holds(part) or (words == text and speaker.target is part.target))
+    return at >= 0 and not (words[:at][-1:] + words[at + len(text) :][:1]).strip(" ,.:;|")

@@ -18,7 +18,7 @@ from pytest_vrski.screen.element import Element
 from pytest_vrski.screen.fingerprint import Fingerprint, digest, take_fingerprint
 from pytest_vrski.screen.geometry import Point
 from pytest_vrski.screen.hit import is_usable
-from pytest_vrski.screen.indexes import Grid, WordIndex
+from pytest_vrski.screen.indexes import Grid, Lines, WordIndex
 from pytest_vrski.screen.render import LONGEST_LABEL, render
 from pytest_vrski.screen.selector import Criteria, Selector, Target
 from pytest_vrski.screen.suggest import suggest
@@ -114,6 +114,11 @@ class Screen:
     def checks(self) -> list[Element]:
         """The views with a checked state of their own."""
         return [element for element in self.nodes if element.has_own_check]
+
+    @cached_property
+    def bare_checks(self) -> Lines:
+        """Those of `checks` that have no label."""
+        return Lines([element for element in self.checks if not element.label])
 
     @cached_property
     def controls_by_place(self) -> Grid:

@@ -6,6 +6,7 @@ import socket
 import pytest
 
 from pytest_vrski import CassetteMismatch, Screen, ScreenUnreadable, VrskiError, connect, expect
+from pytest_vrski.cassette import pictures
 from pytest_vrski.device import Reply, actions, queries
 from tests.support.screens import button, field, node, page, text
 from tests.support.stage import Stage
@@ -236,3 +237,13 @@ def test_a_query_that_was_never_recorded_is_a_mismatch(tmp_path, ask):
         phone.shell("getprop a")
     with pytest.raises(CassetteMismatch, match="no such read"):
         ask(connect(replay=tmp_path))
+
+
+def test_step_pictures_are_encoded_only_after_the_last_action(tmp_path, monkeypatch):
+    encoded, shrunk = [], pictures.shrunk
+    monkeypatch.setattr(pictures, "shrunk", lambda *arguments: encoded.append(True) or shrunk(*arguments))
+    with connect("virtual", record=tmp_path) as phone:
+        phone.tap("Settings")
+        phone.tap("Network & internet")
+        assert not encoded
+    assert len(encoded) == 3

@@ -42,3 +42,15 @@ def test_each_look_alike_is_aimed_at_once_and_against_its_neighbours_only(monkey
     assert screen.selector_for(screen.controls[250]) == {"label": "Seat", "nth": 250}
     assert len(aimed) == 400
     assert max(len(screen.controls_by_place.around(one.shown)) for one in screen.controls) < 20
+
+
+def test_a_screen_too_long_to_align_at_once_has_the_same_diff():
+    def crowd(names):
+        cells = ((20 * (n % 50), 20 * (n // 50)) for n in range(len(names)))
+        return Screen.parse(
+            page(*(text(name, (x, y, x + 20, y + 20)) for name, (x, y) in zip(names, cells, strict=True)))
+        )
+
+    names = [name for n in range(600) for name in (f"Seat {n}", "Free")]
+    edited = [*names[:150], "Aisle", *names[150:801], "Taken", *names[802:]]
+    assert crowd(names).diff(crowd(edited)) == ['"Free" is now "Taken"', 'new text "Aisle"']
