@@ -106,13 +106,14 @@ def _calls(folder: Path, digest: str, steps: int) -> list[ModelCall]:
     # A save that was killed may not have got to giving it its plain name.
     path = next(folder.glob(f"http-{digest}.yaml"), folder / HTTP_FILE)
     content = _read(path)
-    if http_digest(content) != digest:
-        raise _damaged(path, "it has been changed since it was recorded")
     try:
         calls = file.decode(content)
         msgspec.json.encode(calls)  # YAML has keys that JSON has not.
     except (ValueError, TypeError, LookupError, AttributeError) as error:  # PyYAML's, when a value defies its tag.
         raise _damaged(path, error) from None
+    # A repository's YAML formatter may have been over it.
+    if http_digest(content) != digest and http_digest(file.encode(calls)) != digest:
+        raise _damaged(path, "it has been changed since it was recorded")
     if any(call.step >= max(steps, 1) for call in calls):
         raise _damaged(path, "it refers to a step that the cassette does not hold")
     return calls

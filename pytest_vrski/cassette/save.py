@@ -34,7 +34,7 @@ HTTP_FILE = "http.yaml"
 BLOBS_FOLDER = "blobs"
 
 _OURS = re.compile(rf"dumps-[0-9a-f]{{12}}\.zst|http-[0-9a-f]{{12}}\.yaml|{BLOB_NAME}|\.[0-9a-f]{{32}}\.tmp")
-_FIRST_CALL = re.compile(rb"(?:\xef\xbb\xbf)?- step: \d+\r?\n  method: ")
+_FIRST_CALL = re.compile(rb"- step: \d+\s+method: ")
 
 
 def check_replaceable(folder: Path) -> None:
@@ -104,7 +104,7 @@ def _is_ours(path: Path) -> bool:
     if path.name != HTTP_FILE:
         return bool(_OURS.fullmatch(path.name))
     with suppress(OSError), path.open("rb") as lines:
-        return bool(_FIRST_CALL.match(lines.read(64)))
+        return bool(_FIRST_CALL.search(lines.read(256)))
     return False
 
 

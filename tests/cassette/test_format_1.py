@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import shutil
 import urllib.error
 import urllib.request
 from datetime import date
@@ -12,7 +13,7 @@ from typing import get_args
 import msgspec
 import pytest
 
-from pytest_vrski import DeviceError, ElementNotFound, ScreenUnreadable, Session, expect
+from pytest_vrski import CassetteCorrupt, DeviceError, ElementNotFound, ScreenUnreadable, Session, expect
 from pytest_vrski.api.takes import Replayed, Setup
 from pytest_vrski.cassette import model
 from pytest_vrski.cassette.load import load
@@ -126,6 +127,16 @@ def test_it_opens_whole():
     assert {"(changes by itself)", "(not recorded)"} < {row["action"] for row in outline(recording)}
     assert {name.partition(".")[2] for name in recording.blob_names()} == {"png", "jpg", "webp", "zst"}
     assert all(name[:24] in hashlib.sha256(recording.blob(name)).hexdigest() for name in recording.blob_names())
+
+
+def test_a_formatter_may_go_over_the_calls_but_not_change_them(tmp_path):
+    calls = shutil.copytree(FORMAT_1, tmp_path / "c") / "http.yaml"
+    formatted = b"# Generated\n---\n" + calls.read_bytes().replace(b"''", b'""').replace(b"model: m", b"model: 'm'  ")
+    calls.write_bytes(formatted)
+    assert load(calls.parent).calls == load(FORMAT_1).calls
+    calls.write_bytes(formatted.replace(b"data: two", b"data: 2"))
+    with pytest.raises(CassetteCorrupt, match="has been changed"):
+        load(calls.parent)
 
 
 def test_it_holds_every_kind_and_field_that_can_be_stored_and_the_manual_names_each(pytestconfig):
