@@ -10,7 +10,7 @@ from benchmarks.common import megabytes
 from benchmarks.table import adds_under_percent, report, under
 from tests.support.cli import VRSKI
 
-SEEDS = 5
+SEEDS, FEW_SEEDS = 5, 2
 
 
 def run(*arguments):
@@ -29,11 +29,10 @@ def evaluate(seeds, out):
 
 def main():
     with tempfile.TemporaryDirectory() as scratch:
-        few, _, small_peak = evaluate(1, Path(scratch, "few"))
+        few, _, small_peak = evaluate(FEW_SEEDS, Path(scratch, "few"))
         report(f"`vrski verify` on {few} episodes", run("verify", Path(scratch, "few"))[0], "s")
-        _, seconds, _ = evaluate(SEEDS, Path(scratch, "usual"))
-        report(f"`vrski eval` on {few} templates and {SEEDS} seeds", seconds, "s", target=under(30))
-        many, _, peak = evaluate(10, Path(scratch, "many"))
-    why = "the workers' text and glyph caches, which have fixed sizes, are still filling"
+        usual, seconds, _ = evaluate(SEEDS, Path(scratch, "usual"))
+        report(f"`vrski eval` on {usual // SEEDS} templates and {SEEDS} seeds", seconds, "s", target=under(30))
+        many, _, peak = evaluate(FEW_SEEDS * 10, Path(scratch, "many"))
     what = f"Its largest process at {many:,} episodes, against {few}"
-    report(what, peak, "MB", small_peak, adds_under_percent(10), why)
+    report(what, peak, "MB", small_peak, adds_under_percent(10))

@@ -1,5 +1,6 @@
 """A 5,000-step cassette and a 20,000-view screen. The baseline is the cost of a step or view at a tenth of the size."""
 
+import gc
 import json
 import resource
 import tempfile
@@ -102,6 +103,7 @@ def costs(work, size):
 
     @contextmanager
     def timed(part):
+        gc.collect()  # Or it would be charged for the part before.
         began = time.process_time()
         yield
         spent[part] = time.process_time() - began

@@ -6,7 +6,6 @@ import itertools
 import json
 import os
 import subprocess
-import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -16,21 +15,26 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from benchmarks.common import medians_ms
+from benchmarks.inputs import Slides, articles, word
 from benchmarks.table import UNEXPLAINED, adds_under, at_most, report
 from pytest_vrski import Policy, connect
+from tests.support.cli import VRSKI
+from tests.support.screens import page
 
-VRSKI = [sys.executable, "-m", "pytest_vrski"]
 SETTINGS = "com.android.settings"
 # Into a page and out again, so that each tap changes the screen.
 LABELS = ("Network & internet", "Navigate up")
 ROUNDS, CLIENTS, SECONDS = 200, 50, 60
+# Ten times the views of a usual screen.
+LARGE = 600
 
 
 class Rest:
-    def __init__(self, url, session):
+    def __init__(self, url, session, package=SETTINGS):
         self.session, self._link = session, http.client.HTTPConnection(url.removeprefix("http://"))
         self.post("/session/start", session_id=session)
-        self.post(f"/session/{session}/launch", package_name=SETTINGS)
+        if package:
+            self.post(f"/session/{session}/launch", package_name=package)
 
     def post(self, path, headers=None, **body):
         self._link.request("POST", path, json.dumps(body).encode(), headers or {})
@@ -55,8 +59,8 @@ class BareMcp(Rest):
 
 
 @contextmanager
-def serving():
-    command = [*VRSKI, "serve", "--device", "virtual", "--port", "0"]
+def serving(device):
+    command = [*VRSKI, "serve", "--device", device, "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             yield server.stdout.readline().strip()
@@ -87,6 +91,11 @@ def sdk_client(server, session):
         runner.get_loop().run_until_complete(holder)
 
 
+def in_turns(taps, labels):
+    turns = [lambda tap=tap, labels=itertools.cycle(labels): tap(next(labels)) for tap in taps]  # noqa: B008
+    return medians_ms(*turns, rounds=ROUNDS)
+
+
 def one_at_a_time(url):
     command = StdioServerParameters(
         command=VRSKI[0], args=[*VRSKI[1:], "mcp", "--device=virtual"], env=dict(os.environ)
@@ -106,11 +115,25 @@ def one_at_a_time(url):
             "MCP over stdio, with the SDK's client": over_stdio,
             "MCP over HTTP, with the SDK's client": over_http,
         }
-        turns = [lambda tap=tap, labels=itertools.cycle(LABELS): tap(next(labels)) for tap in taps.values()]  # noqa: B008
-        direct, *served = medians_ms(*turns, rounds=ROUNDS)
+        direct, *served = in_turns(taps.values(), LABELS)
     for way, spent in zip(list(taps)[1:], served, strict=True):
         why = "the client's own time counts here too" if "SDK" in way else UNEXPLAINED
         report(f"A tap by {way}", spent, "ms", direct, adds_under(5), why)
+
+
+def on_large_screens(folder):
+    """Back and forth between two screens of a cassette."""
+    dumps = [page(articles(first, LARGE // 4, height=16)) for first in (0, LARGE)]
+    labels = [f"Article {word(first)}" for first in (0, LARGE)]
+    with connect(Slides([*dumps, dumps[0]]), record=folder, screenshots="asked") as phone:
+        for label in labels:
+            phone.tap(label)
+    with serving(f"cassette:{folder}") as url, connect(f"cassette:{folder}", policy=Policy()) as phone:
+        rest, bare = Rest(url, "rest", package=None), BareMcp(url, "bare", package=None)
+        taps = phone.tap, lambda label: rest.act("tap", label=label), lambda label: bare.act("tap", label=label)
+        direct, *served = in_turns(taps, labels)
+    for way, spent in zip(("REST", "MCP over HTTP"), served, strict=True):
+        report(f"A tap by {way}, on a screen of {LARGE} views", spent, "ms", direct, adds_under(5))
 
 
 def crowd(url):
@@ -141,6 +164,8 @@ def crowd(url):
 
 
 def main():
-    with serving() as address:
+    with tempfile.TemporaryDirectory() as folder:
+        on_large_screens(folder)
+    with serving("virtual") as address:
         one_at_a_time(address)
         crowd(address)
