@@ -72,10 +72,7 @@ def play(
         problem += " The model was down for a part of that." * held_up
         verdict = referee.verdict("infra" if held_up else ending, Result(result.status, answer))
         files = {f"cassette/{name}": content for name, content in referee.cassette().items()}
-        own_pace = settings.agent == "reference" and not settings.chaos
-        pace = None
-        if verdict.outcome == "pass":
-            pace = len(referee.moves) if own_pace else reference_steps(referee, seed)
+        pace = reference_steps(referee, settings) if verdict.outcome == "pass" else None
     except Exception as error:
         return Played(unplayed(template, seed, "infra_error", "infra", referee.redactor(_described(error))))
     finally:
@@ -96,10 +93,12 @@ def play(
     return Played(episode, files | {MOVES_FILE: moves.encode(referee, end)})
 
 
-def reference_steps(referee: Referee, seed: int) -> int | None:
+def reference_steps(referee: Referee, settings: Settings) -> int | None:
     """A reference that is missing or broken takes nothing from an agent's pass."""
+    if settings.agent == "reference" and not settings.chaos:
+        return len(referee.moves)
     with suppress(Exception, Over):
-        return len(rehearse(referee, seed)[0].moves) if referee.task.solve else None
+        return len(rehearse(referee, referee.world.seed)[0].moves) if referee.task.solve else None
     return None
 
 

@@ -10,8 +10,6 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
-import yaml
-
 from pytest_vrski.cassette.load import cassettes_below, load
 from pytest_vrski.cassette.model import Recording, StoredAction
 from pytest_vrski.cassette.routes import Leg, Route, RouteWalker
@@ -22,8 +20,9 @@ from pytest_vrski.gate.judge import judge
 from pytest_vrski.recipes import nodes, values
 from pytest_vrski.recipes.checks import Claim, claims
 from pytest_vrski.recipes.loading import read_checks
-from pytest_vrski.recipes.model import Check, Place
+from pytest_vrski.recipes.model import Check
 from pytest_vrski.recipes.nodes import Node
+from pytest_vrski.recipes.placeholders import as_written
 from pytest_vrski.screen import Screen, ScreenReader
 from pytest_vrski.screen.labels import fold
 from pytest_vrski.session.driver import Driver
@@ -44,7 +43,6 @@ _KEYS = (*_NEEDED, "answer", "vertical", "tier", "budget", "allow")
 _CATEGORIES = ("spend", "send", "destructive")
 _ANSWERS = {"number": "531", "boolean": "yes", "date": "2025-03-14", "time": "17:30"}
 _TIME = re.compile(r"(\d\d?)[:.](\d\d)(?::(\d\d))?(?: ?([ap])\.?m\.?)?")
-_CUT = re.compile(r" #\w+")
 #: The longest route of tiers 1 and 2, for a task that gives no tier.
 _LONGEST_ROUTES = (4, 10)
 
@@ -86,7 +84,6 @@ class _Success:
 
 def load_task(path: Path) -> Template:
     root = nodes.read(path)
-    _refuse_cut_text(path)
     found = root.fields("a task", _KEYS)
     for key, example in _NEEDED.items():
         if key not in found:
@@ -220,18 +217,6 @@ def _time(text: str) -> time:
     return time(int(hour) % 12 + 12 * (half == "p") if half else int(hour), int(minute), int(second or 0))
 
 
-def _refuse_cut_text(path: Path) -> None:
-    """To YAML, the end of `Open order #12` is a comment."""
-    source = path.read_text(encoding="utf-8-sig")
-    with suppress(yaml.YAMLError):
-        for token in yaml.scan(source, yaml.BaseLoader):
-            end = token.end_mark
-            if getattr(token, "plain", False) and end and (cut := _CUT.match(source, end.index)):
-                raise Place(path, end.line + 1).error(
-                    f"YAML takes{cut[0]} for a comment. Put the text in quotes, or a space after the #."
-                )
-
-
 def _allowance(node: Node) -> Allow:
     found = {"category": node} if node.is_text else node.fields("an entry of allow", Allow._fields)
     if "category" not in found:
@@ -250,7 +235,7 @@ def _listed(node: Node) -> list[Node]:
 
 
 def _words(node: Node, what: str) -> str:
-    if text := node.plain(what).strip():
+    if text := as_written(node.free_text(what)).strip():
         return text
     raise node.place.error(f"{what} is empty. Give it some text.")
 

@@ -112,5 +112,5 @@ def _played_again(run: Run, episode: Episode, template: Template, content: bytes
         vertical=template.vertical,
         tier=template.tier,
         origin=referee.device.info.origin,
-        reference_steps=reference_steps(referee, episode.seed) if verdict.outcome == "pass" else None,
+        reference_steps=reference_steps(referee, run.settings) if verdict.outcome == "pass" else None,
     )

@@ -157,7 +157,7 @@ def test_a_question_may_be_about_the_first_screen(home, written, answer):
         ("success: [{visible: {name}}]", ":4: success holds on no screen"),
         ("success:\n  - visibel: Hub", ":5: .*Did you mean 'visible'"),
         ("success:\n  - any: [{toast: Saved}]", ":5: .*does not show its toast"),
-        ("success: [{visible: Hub}]\nanswer: Order #12", ":5: YAML takes #12 for a comment"),
+        ("success: [{visible: Hub}]\nanswer: Order #12", ":5: answer ends before #12"),
         ("success: []", ":4: there is no check"),
         ("tier: 1", ":1: the task has no success"),
         ("success: [{visible: 007}]\nbudget: 1", ":5: .*at least 2"),
