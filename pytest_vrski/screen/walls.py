@@ -5,7 +5,6 @@ meet on one screen in any wording (the `concept` lists), such as a rooted device
 """
 
 import re
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from pytest_vrski.screen import phrases
@@ -13,6 +12,7 @@ from pytest_vrski.screen.dialogs import find_dialog
 from pytest_vrski.screen.labels import quoted
 from pytest_vrski.screen.phrases import id_words, says
 from pytest_vrski.screen.screen import Screen
+from pytest_vrski.screen.wall_bots import bot_block, hints_at_bots, turned_away
 from pytest_vrski.screen.wall_page import Page, field_kind, read_page
 
 __all__ = ["Wall", "WallKind", "bot_wall", "check_wall", "field_kind"]
@@ -21,12 +21,10 @@ WallKind = Literal["bot_block", "otp", "2fa", "login", "integrity", "none"]
 
 _BOT_ACTIVITY = re.compile(r"captcha|datadome|perimeterx|pxblock|arkose|geetest|turnstile", re.I)
 _BOT_ID = re.compile(r"px-captcha|recaptcha-anchor|rc-imageselect|geetest_|captcha_?(?:image|view|web)", re.I)
-_SUM = re.compile(r"(?<![\d+])\d{1,2} ?[+×] ?\d{1,2}(?!\d)|\d ?[-−] ?\d{1,2} ?=")
 # Where a code went: a masked number, a number with its country code, or an email address.
 _CONTACT = re.compile(r"[*•●xX]{2}[ -]?\d{2}|\+\d[\d ()*•-]{6}|[\w*•]@[\w*•]")
 _COUNTDOWN = re.compile(r"(?<![\d:])0?\d:[0-5]\d(?![\d:])|\b\d{1,3} ?(?:s\b|秒|초)")
 _PROVIDERS = ("google", "apple", "facebook", "microsoft", "github", "twitter", "wechat", "kakao", "naver", "vk")
-_BOT_HINTS = ("wall.bot", "field.captcha", "concept.human", "concept.throttled", "concept.denied", "concept.excess")
 _KEYPAD_DIGITS = 10
 _FORM_EXTRAS = 3
 _SIGNS_OF_APPROVAL = 3
@@ -51,17 +49,17 @@ def check_wall(screen: Screen, activity: str = "") -> Wall:
     marked = [e for e in views if _BOT_ID.search(e.short_id)]
     if any(e.checked for e in marked):
         # A person has ticked the box, which stays on the form.
-        views = [e for e in views if e not in marked and not _hints_at_bots(e.own_label)]
+        views = [e for e in views if e not in marked and not hints_at_bots(e.own_label)]
     elif marked:
         return Wall("bot_block", True, f"the screen has the view {quoted(marked[0].short_id)}")
     page = read_page(views)
     cues: list[tuple[WallKind, str]] = [
-        ("bot_block", _bot_block(page)),
+        ("bot_block", bot_block(page)),
         ("integrity", _integrity(page)),
         ("2fa", _second_step(page)),
         ("otp", _one_time_code(page)),
         ("login", _login(page)),
-        ("bot_block", _turned_away(page)),
+        ("bot_block", turned_away(page)),
     ]
     for kind, cue in cues:
         if cue:
@@ -75,47 +73,8 @@ def bot_wall(screen: Screen, activity: str = "") -> str:
     """The cue of a `bot_block`, if one is in front. Quick enough to ask before every touch."""
     names = {name for e in screen.elements for name in (e.own_label, e.hint, e.editable and id_words(e.short_id))}
     marked = _BOT_ACTIVITY.search(activity) or any(_BOT_ID.search(e.short_id) for e in screen.elements)
-    wall = check_wall(screen, activity) if marked or any(map(_hints_at_bots, filter(None, names))) else Wall()
+    wall = check_wall(screen, activity) if marked or any(map(hints_at_bots, filter(None, names))) else Wall()
     return wall.reason if wall.wall == "bot_block" else ""
-
-
-@lru_cache(maxsize=8192)
-def _hints_at_bots(text: str) -> bool:
-    """Neither `_bot_block` nor `_turned_away` finds a cue on a screen that has no such text."""
-    if any(says(name, text) for name in _BOT_HINTS) or _SUM.search(text):
-        return True
-    return says("concept.puzzle", text) and says("concept.gesture", text)
-
-
-def _bot_block(page: Page) -> str:
-    if "captcha" in page.fields:
-        return page.cue("wall.bot") or page.cue("field.captcha") or "CAPTCHA"
-    # The box for the answer to a sum passes for a message box.
-    posed = page.shows(_SUM) if len(page.fields) == 1 else ""
-    if posed and (page.mentions("human") or page.mentions("verify")):
-        return posed
-    if page.is_content:
-        return page.button("wall.bot") or ("" if page.is_reading else page.cue("wall.bot", "concept.verify"))
-    if page.is_settled:
-        return ""
-    if cue := page.cue("wall.bot"):
-        return cue
-    if page.is_list:
-        return ""
-    checked = any(map(page.mentions, ("verify", "retry"))) and not page.cue("wall.code")
-    if (checked or page.mentions("human")) and (task := page.cue("concept.gesture", "concept.puzzle")):
-        return task
-    if page.mentions("offer"):
-        return ""
-    demands = ("verify", "denied", "gesture", "later", "safety")
-    return page.mentions("human") if page.is_notice or any(map(page.mentions, demands)) else ""
-
-
-def _turned_away(page: Page) -> str:
-    """A rate limit or a firewall's page, which offers no challenge."""
-    if page.is_content or page.is_list:
-        return ""
-    return page.mentions("throttled") or page.mentions("denied", "network") or page.mentions("excess", "later")
 
 
 def _integrity(page: Page) -> str:
