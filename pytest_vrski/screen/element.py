@@ -55,12 +55,13 @@ class Element(msgspec.Struct, eq=False):
         name = quoted(self.label) if self.label else f"#{self.short_id}" if self.short_id else "with no label"
         return f"{self.role} {name} at {self.bounds}"
 
-    def _flag(self, name: str) -> bool:
+    def _flag(self, name: bytes) -> bool:
+        """lxml would encode a name that is text, on every call."""
         return self.node.get(name) == "true"
 
     @property
     def element_id(self) -> str:
-        return self.node.get("resource-id", "")
+        return self.node.get(b"resource-id", "")
 
     @property
     def short_id(self) -> str:
@@ -68,11 +69,11 @@ class Element(msgspec.Struct, eq=False):
 
     @property
     def package(self) -> str:
-        return self.node.get("package", "")
+        return self.node.get(b"package", "")
 
     @property
     def hint(self) -> str:
-        return self.node.get("hint", "")
+        return self.node.get(b"hint", "")
 
     @property
     def editable(self) -> bool:
@@ -81,29 +82,29 @@ class Element(msgspec.Struct, eq=False):
     @property
     def value(self) -> str:
         """What a field holds. An empty one reports its hint as its text."""
-        return "" if self.text == self.hint or self._flag("showing-hint") else self.text
+        return "" if self.text == self.hint or self._flag(b"showing-hint") else self.text
 
     @property
     def long_clickable(self) -> bool:
-        return self._flag("long-clickable")
+        return self._flag(b"long-clickable")
 
     @property
     def focused(self) -> bool:
-        return self._flag("focused")
+        return self._flag(b"focused")
 
     @property
     def selected(self) -> bool:
-        return self._flag("selected")
+        return self._flag(b"selected")
 
     @property
     def password(self) -> bool:
-        return self._flag("password")
+        return self._flag(b"password")
 
     @property
     def enabled(self) -> bool:
         # Some toolkits take the click away from a control that they disable, which leaves it a mere parent.
         control = self.receiver or self.parent or self
-        return self.node.get("enabled") != "false" and (control is self or control.node.get("enabled") != "false")
+        return self.node.get(b"enabled") != "false" and (control is self or control.node.get(b"enabled") != "false")
 
     @property
     def toggle(self) -> Element | None:
@@ -132,7 +133,7 @@ class Element(msgspec.Struct, eq=False):
     @property
     def checked(self) -> bool:
         toggle = self.toggle
-        return toggle is not None and toggle._flag("checked")
+        return toggle is not None and toggle._flag(b"checked")
 
     @property
     def is_backdrop(self) -> bool:

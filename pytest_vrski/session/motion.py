@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from pytest_vrski.device import actions
@@ -54,7 +54,10 @@ class Motion:
         self._steady |= {slot for slot, _, _ in self._meaningful(before, after) or []}
 
     def same(self, one: Screen, other: Screen) -> bool:
-        return one is other or self._meaningful(one, other) == []
+        if one is other:
+            return True
+        reworded = self._meaningful(one, other)
+        return reworded is not None and not any(reworded)
 
     def differs_in_digits_only(self, one: Screen, other: Screen) -> bool:
         reworded = _reworded(one, other)
@@ -72,12 +75,12 @@ class Motion:
             return _AFTER_KEYBOARD
         return _AFTER_SLIDING if _slid_sideways(before, now) else 0
 
-    def _meaningful(self, one: Screen, other: Screen) -> list[tuple[_Slot, str, str]] | None:
+    def _meaningful(self, one: Screen, other: Screen) -> Iterable[tuple[_Slot, str, str]] | None:
         reworded = _reworded(one, other)
         if reworded is None:
             return None
         changed = ((slot, was, now) for slot, was, now in reworded if slot not in self._restless)
-        return [(slot, was, now) for slot, was, now in changed if not is_tick(was, now)]
+        return ((slot, was, now) for slot, was, now in changed if not is_tick(was, now))
 
 
 class Doubt(NamedTuple):
@@ -171,7 +174,7 @@ def _spinners(screen: Screen) -> set[tuple[str, object]]:
     return {(e.element_id, e.bounds) for e in screen.elements if e.class_role == "progress" and not e.text}
 
 
-def _reworded(one: Screen, other: Screen) -> list[tuple[_Slot, str, str]] | None:
+def _reworded(one: Screen, other: Screen) -> Iterable[tuple[_Slot, str, str]] | None:
     """The labels whose words differ, or None if more than words does."""
     if one is other:
         return []
@@ -179,7 +182,7 @@ def _reworded(one: Screen, other: Screen) -> list[tuple[_Slot, str, str]] | None
     if was.layout != now.layout or was.keyboard != now.keyboard:
         return None
     pairs = zip(other.elements, was.words, now.words, strict=True)
-    return [((e.class_name, e.element_id, e.bounds.top), old, new) for e, old, new in pairs if old != new]
+    return (((e.class_name, e.element_id, e.bounds.top), old, new) for e, old, new in pairs if old != new)
 
 
 def _only_digits_differ(was: str, now: str) -> bool:

@@ -2,6 +2,7 @@
 
 import random
 import socket
+from functools import lru_cache
 
 import pytest
 
@@ -14,6 +15,15 @@ from tests.support.stage import Stage
 BUTTONS = ["Red", "Green", "Blue"]
 TITLES = ["Home", "Cart", "Help", "News"]
 SEEDS = range(300)
+
+
+@lru_cache(maxsize=256)
+def drawn(title, typed):
+    return page(
+        node("ProgressBar", (0, 0, 90, 90)) if title == "spinner" else text(title, (0, 100, 900, 200), id="title"),
+        field((0, 300, 900, 400), hint="Note", text=typed or "Note", focused=True),
+        *(button(name, (0, 500 + 200 * n, 900, 650 + 200 * n), id=name.lower()) for n, name in enumerate(BUTTONS)),
+    )
 
 
 class Moody(Stage):
@@ -34,11 +44,7 @@ class Moody(Stage):
         if title == "blank":
             return page()
         words = f"{self.clock.now():.1f} s" if title == "ticking" else title
-        return page(
-            node("ProgressBar", (0, 0, 90, 90)) if title == "spinner" else text(words, (0, 100, 900, 200), id="title"),
-            field((0, 300, 900, 400), hint="Note", text=self.typed or "Note", focused=True),
-            *(button(name, (0, 500 + 200 * n, 900, 650 + 200 * n), id=name.lower()) for n, name in enumerate(BUTTONS)),
-        )
+        return drawn(words, self.typed)
 
     def dump(self):
         self.clock.sleep(self.chance.choice([0, 0.001, 0.02, 0.3]))

@@ -1,4 +1,5 @@
 import random
+from functools import lru_cache
 
 import pytest
 
@@ -120,6 +121,14 @@ def test_wait_stable_waits_for_the_layout_and_not_for_a_timer():
         on_stage(lambda t: page(button("A", (0, int(t * 100), 90, 2000))))[0].wait_stable(timeout=3)
 
 
+@lru_cache(maxsize=1024)
+def wizard_page(number, title, flipped, shift):
+    places = [(40 + shift, 1000, 500 + shift, 1150), (580 + shift, 1000, 1040 + shift, 1150)]
+    cancel, onward = places[::-1] if flipped else places
+    heading = text(title, (shift + 40, 200, shift + 900, 300))
+    return [heading, button("Cancel", cancel, id=f"cancel{number}"), button("Next", onward, id=f"next{number}")]
+
+
 class Wizard(Stage):
     """Pages that answer late and slide in. The same buttons swap places, so a mistimed tap hits the wrong one."""
 
@@ -136,10 +145,7 @@ class Wizard(Stage):
         self.page, self.log, self.plan = 0, [], None
 
     def views(self, number, shift):
-        places = [(40 + shift, 1000, 500 + shift, 1150), (580 + shift, 1000, 1040 + shift, 1150)]
-        cancel, onward = places[::-1] if self.flipped[number] else places
-        title = text(self.titles[number], (shift + 40, 200, shift + 900, 300))
-        return [title, button("Cancel", cancel, id=f"cancel{number}"), button("Next", onward, id=f"next{number}")]
+        return wizard_page(number, self.titles[number], self.flipped[number], shift)
 
     def frame(self):
         now = self.clock.now() // self.frame_seconds * self.frame_seconds

@@ -152,7 +152,8 @@ def _with_name(tables: Tables, rows: list[Record]) -> Iterator[Record | None]:
     by_id = {person.id: person for person in people(tables)}
     for row in rows:
         person = by_id.get(kit.number_in(row, "raw_contact_id", row["_id"]))
-        yield person and row | {"contact_id": person.id, "display_name": person.name, "starred": int(person.starred)}
+        named = {"contact_id": person.id, "display_name": person.name, "starred": int(person.starred)} if person else {}
+        yield row | named if named else None
 
 
 TABLES = {
