@@ -158,4 +158,5 @@ SHELL = [
     b"/system/bin/cmd package clear com.a\npm grant com.a p; monkey -p com.a 1; pm list packages a",
     b"date +%s%e; logcat -d -t 20 -b crash; toybox echo -n ${HOME} a\\ b; getprop a b; dumpsys display",
     b"am broadcast -a ADB_KEYBOARD_INPUT_TEXT --es text QQ==; echo X4EXIT:$?",
+    b"echo a | grep -E 'a{%s}'" % (b"9" * 5000),
 ]

@@ -262,7 +262,7 @@ def _grep(options: str, pattern: str) -> Program | None:
         pattern = re.sub(r"\\?.", lambda part: swap.get(part[0], part[0]), pattern)
     try:
         wanted = re.compile(pattern, re.IGNORECASE if "i" in options else 0)
-    except (re.error, OverflowError, RecursionError):
+    except (re.error, ValueError, OverflowError, RecursionError):
         return None
 
     def grep(piped: bytes) -> Reply:

@@ -137,5 +137,5 @@ def _compile(java: str, flags: re.RegexFlag) -> re.Pattern[str]:
         source, flags = source.replace(_IGNORE_CASE, ""), flags | re.IGNORECASE
     try:
         return re.compile(source, flags)
-    except (re.error, OverflowError, RecursionError) as error:
+    except (re.error, ValueError, OverflowError, RecursionError) as error:
         raise Fault.of("java.util.regex.PatternSyntaxException", str(error)) from None
