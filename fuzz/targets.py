@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from fuzz import files, wire
+from fuzz import files, replies, wire
 
 
 class Target(NamedTuple):
@@ -19,6 +19,7 @@ TARGETS = {
     "json-rpc": Target(wire.json_rpc, wire.JSON_RPC),
     "shell": Target(wire.shell, wire.SHELL),
     "dump": Target(files.dump, files.DUMPS),
+    "model-reply": Target(replies.reply, replies.REPLIES),
     "recipe": Target(files.recipe, files.RECIPES),
     "trace": Target(files.trace, files.TRACES),
     "droidbot": Target(files.droidbot, files.DROIDBOT),

@@ -78,7 +78,7 @@ class ActionBlocked(VrskiError):
 
     def __init__(self, message: str, reason: str = "") -> None:
         super().__init__(message)
-        #: "paused", "blocked_label", "rate_cap" or "denied".
+        #: "paused", "blocked_label", "rate_cap", "wall" or "denied".
         self.reason = reason
 
 

@@ -142,7 +142,7 @@ def read(path: Path) -> Node:
     except (yaml.YAMLError, RecursionError) as error:
         raise Place(path, 1).error(f"this is not valid YAML: {str(error).splitlines()[0]}.") from None
     if root is None:
-        raise Place(path, 1).error("the file is empty. A recipe needs at least name and success.")
+        raise Place(path, 1).error("the file is empty. It needs at least name and success.")
     return Node(root, path)
 
 
