@@ -29,4 +29,4 @@ cassettes: $(BIN)/.installed
 # The peer's own dependencies are not needed to time its parser.
 bench: $(BIN)/.installed
 	$(BIN)/python -m pip install --quiet --no-deps android-driver==0.1.0
-	set -e; for name in $(basename $(notdir $(wildcard benchmarks/bench_*.py))); do $(BIN)/python -m benchmarks.$$name; done
+	$(BIN)/python -m benchmarks

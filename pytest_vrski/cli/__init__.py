@@ -1,7 +1,9 @@
 """The `vrski` command. Each subcommand imports what it needs, so that `--help` starts at once."""
 
+import errno
+import os
 import sys
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 
 import typer
 
@@ -43,7 +45,16 @@ def main() -> None:
     with redirect_stdout(sys.stderr):
         hooks.manager().hook.pytest_vrski_commands(app=app)
     try:
-        app(prog_name="vrski")
+        try:
+            app(prog_name="vrski")
+        finally:
+            with suppress(BrokenPipeError, ValueError):
+                sys.stdout.flush()
     except VrskiError as error:
         print(f"vrski: {error}", file=sys.stderr)
         sys.exit(1 if isinstance(error, DeviceError) else 2)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        print(f"vrski: {error}. Free some space, and run it again.", file=sys.stderr, flush=True)
+        os._exit(2)  # Python would try to flush stdout once more, and report that too.

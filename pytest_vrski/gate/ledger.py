@@ -55,7 +55,10 @@ class Ledger(ABC):
 
     def pause(self) -> None:
         self._set_paused(True)
-        self.log("paused")
+        try:
+            self.log("paused")
+        except BadInput as error:
+            raise BadInput(f"The pause holds, but is not in the log. {error}") from None
 
     def resume(self) -> None:
         self._set_paused(False)
@@ -242,7 +245,8 @@ class FolderLedger(Ledger):
 
 
 def append_line(path: Path, entry: object) -> None:
-    with path.open("a+b", buffering=0) as log:
+    # Buffered, because only then is a write that a full disk cuts short an error.
+    with path.open("a+b") as log:
         unfinished = log.seek(0, 2) > 0 and log.seek(-1, 2) >= 0 and log.read(1) != b"\n"
         log.write(b"\n" * unfinished + msgspec.json.encode(entry) + b"\n")
 

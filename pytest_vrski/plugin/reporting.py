@@ -41,7 +41,8 @@ class Reporting:
         folder = self._owners.options.artifacts / naming.relative_folder(owner, self._redactor)
         kept = evidence.keep(owner.take, folder, owner.node.nodeid, error, owner.last_phone)
         self._sections += [(f"vrski: {title}", text) for title, text in kept.texts]
-        self.tell("failed", folder)
+        if kept.files:
+            self.tell("failed", folder)
         if "trace" in kept.files:
             self.tell("traced", kept.files["trace"].as_uri())
         if self._owners.test is not None:
