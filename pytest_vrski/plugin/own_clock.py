@@ -31,8 +31,9 @@ class OwnClock:
         self._standstill = Standstill(_FREE_READINGS, 0.001)
         #: Time that no phone saw.
         self._apart = 0.0
-        #: The real time that has passed since the phones' last did.
+        #: The real time that has passed since a phone was used, or its time passed.
         self._stood = 0.0
+        self._calls = 0
         self._last = (0.0, REAL["monotonic"]())
         self.in_use = False
 
@@ -56,7 +57,8 @@ class OwnClock:
 
     def read(self, timer: str) -> float:
         before, gap = self._last[0], REAL["monotonic"]() - self._last[1]
-        if self.now() != before:
+        calls_before, self._calls = self._calls, self._owners.phone_calls
+        if self.now() != before or self._calls != calls_before:
             self._stood = 0.0
         elif (stood := self._stood + gap) > _NOTICEABLE_SECONDS:
             # The test is busy with, or waiting for, something other than a phone.

@@ -61,6 +61,8 @@ class Owners:
         self.standing: list[Owner] = []
         #: The cassettes that have been looked for.
         self.in_use: set[Path] = set()
+        #: Goes up whenever a phone is used.
+        self.phone_calls = 0
         self.run: Run | None = None
 
     def start_run(self, config: pytest.Config) -> Run:

@@ -189,6 +189,7 @@ class Run:
 
     def _driver(self, name: str) -> Driver:
         __tracebackhide__ = True
+        self._owners.phone_calls += 1
         with _PlainErrors():
             owner = self._owner()
             owner.last_phone = name

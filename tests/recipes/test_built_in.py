@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from pytest_vrski import Session, VrskiError, connect
@@ -8,6 +10,7 @@ from pytest_vrski.wire import AdbServer
 from tests.support.stage import Stage
 
 RECIPES = Library().all()
+SEEDS_OVER_THE_WIRE = 20 if os.environ.get("VRSKI_EVERY_FAULT") else 3
 each_recipe = pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: recipe.name)
 
 
@@ -42,8 +45,8 @@ def test_it_passes_on_twenty_chaotic_phones_and_replays(recipe, tmp_path):
 
 
 @each_recipe
-def test_it_passes_on_twenty_chaotic_phones_over_the_wire(recipe, monkeypatch):
-    for seed in range(20):
+def test_it_passes_on_chaotic_phones_over_the_wire(recipe, monkeypatch):
+    for seed in range(SEEDS_OVER_THE_WIRE):
         virtual = VirtualPhone(seed, chaos=0.3)
         with AdbServer(virtual) as server:
             monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(server.port))

@@ -6,7 +6,8 @@ import zstandard
 def everything_in(folder):
     """Each file's name and content, with the compressed ones unpacked."""
     chunks = []
-    for path in sorted(folder.rglob("*")):
+    # Python's bytecode holds the test's own source.
+    for path in sorted(path for path in folder.rglob("*") if path.suffix != ".pyc"):
         chunks.append(str(path.relative_to(folder)).encode())
         if path.is_file():
             content = path.read_bytes()
