@@ -1,5 +1,6 @@
 """The compact view of real dumps, against android-driver 0.1.0's: size, time, and what is kept."""
 
+import gc
 import re
 from statistics import mean
 
@@ -50,7 +51,7 @@ def main():
         return [Screen.parse(xml).render() for xml in dumps]
 
     def xml_alone():
-        return [read_hierarchy(xml.encode()) for xml in dumps]
+        return [read_hierarchy(xml.encode()).tag for xml in dumps]
 
     sizes = [mean(map(len, side())) for side in (ours, theirs)]
     report(f"The compact view of each of {len(dumps)} real dumps", sizes[0], "characters", sizes[1], times(2))
@@ -60,6 +61,9 @@ def main():
         total = sum(count for count, _ in counts)
         kept.append(100 - 100 * sum(len(labels) for _, labels in counts) / total)
     report(f"Visible labels kept, of {total:,}", kept[0], "%", kept[1], at_least(99.5))
-    spent, baseline, floor = (ms / len(dumps) for ms in medians_ms(ours, theirs, xml_alone, rounds=15))
+    # Each side collects its own garbage, and the benchmark's objects are left out of that.
+    gc.freeze()
+    sides = [lambda side=side: (side(), gc.collect()) for side in (ours, theirs, xml_alone)]
+    spent, baseline, floor = (ms / len(dumps) for ms in medians_ms(*sides, rounds=15))
     why = f"lxml alone takes {floor / (baseline / 2):.0%} of the time that this allows"
     report("Parse and render one", spent, "ms", baseline, times(2), why)

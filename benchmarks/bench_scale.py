@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.common import in_new_process, megabytes
 from benchmarks.inputs import Slides, huge, shop, word
-from benchmarks.table import IN_PROPORTION, report
+from benchmarks.table import IN_PROPORTION, UNEXPLAINED, report
 from pytest_vrski import AmbiguousTarget, Screen, connect
 from pytest_vrski.cassette.drift import drift
 from pytest_vrski.cassette.importers import import_source
@@ -98,15 +98,17 @@ def huge_screen(views, timed):
 
 
 def costs(work, size):
-    """Processor time for each part, and how far the process's peak memory rises."""
-    spent = {}
+    """For each part its processor time and the cycle collector's share of that; and the rise in peak memory."""
+    spent, collecting = {}, []
+    gc.callbacks.append(lambda phase, _: collecting.append(time.process_time() * (1 if phase == "stop" else -1)))
 
     @contextmanager
     def timed(part):
         gc.collect()  # Or it would be charged for the part before.
+        collecting.clear()
         began = time.process_time()
         yield
-        spent[part] = time.process_time() - began
+        spent[part] = time.process_time() - began, sum(collecting)
 
     work(size // 100 + 40, timed)
     before = megabytes(resource.getrusage(resource.RUSAGE_SELF))
@@ -117,8 +119,11 @@ def costs(work, size):
 def main():
     for work, unit, size in ((long_cassette, "step", 5000), (huge_screen, "view", 20_000)):
         (small, small_peak), (large, peak) = (in_new_process(costs, work, n) for n in (size // 10, size))
-        for part in large:
-            ours, baseline = large[part] / size * 1e6, small[part] / size * 1e7
-            report(f"{size:,} {unit}s, for each: {part}", ours, "µs", baseline, IN_PROPORTION)
+        for part, (seconds, collecting) in large.items():
+            without = 10 * (small[part][0] - small[part][1]) / (seconds - collecting)
+            why = f"Python's cycle collector takes {collecting / seconds:.0%} of it; the rest gives {without:.2f}x"
+            why = why if IN_PROPORTION.holds(1, without) else UNEXPLAINED
+            ours, baseline = seconds / size * 1e6, small[part][0] / size * 1e7
+            report(f"{size:,} {unit}s, for each: {part}", ours, "µs", baseline, IN_PROPORTION, why)
         ours, baseline = peak / size * 1e3, small_peak / size * 1e4
         report(f"{size:,} {unit}s, for each: peak memory over all that", ours, "KB", baseline, IN_PROPORTION)

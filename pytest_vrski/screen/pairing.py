@@ -84,9 +84,8 @@ def pair_alike(before: list[Item], after: list[Item]) -> None:
     def exactly(item: Item) -> Hashable:
         return item.kind, item.element.text, item.element.content_desc, item.context
 
-    gaps = count()
+    gaps, long = count(), len(after) > _MOST_ALIGNED_EXACTLY
     for old, new in _stretches(before, after, exactly):
-        long = len(new) > _MOST_ALIGNED_EXACTLY
         matcher = SequenceMatcher(None, list(map(exactly, old)), list(map(exactly, new)), autojunk=long)
         for (verdict, start, end, new_start, new_end), gap in zip(matcher.get_opcodes(), gaps, strict=False):
             for item in (*old[start:end], *new[new_start:new_end]):
