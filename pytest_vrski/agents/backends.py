@@ -1,4 +1,4 @@
-"""One streamed call through each official SDK."""
+"""One streamed call through each official SDK. A simple server may answer it with one JSON body all the same."""
 
 import base64
 import os
@@ -40,6 +40,13 @@ def _stream_anthropic(client: Any, options: Options, dialect: Dialect, prompt: P
         last.append({"type": "image", "source": source})
     last.append(_text(prompt.now))
     counts = dict.fromkeys(("input", "output", "cache_read_input", "cache_creation_input"), 0)
+
+    def count(usage: Any) -> None:
+        # Each count is the total so far, and those for the cache are not part of `input_tokens`.
+        counts.update({name: int(getattr(usage, f"{name}_tokens", 0) or was) for name, was in counts.items()})
+        fresh, output, read, written = counts.values()
+        draft.usage = Usage(fresh + read + written, output, read, written, cost=None)
+
     with client.messages.create(
         model=options.model,
         max_tokens=options.max_tokens,
@@ -47,14 +54,20 @@ def _stream_anthropic(client: Any, options: Options, dialect: Dialect, prompt: P
         messages=messages,
         stream=True,
     ) as events:
+        if is_whole(events.response):
+            from anthropic.types import Message
+
+            reply = Message.construct(**_body_of(events.response, "content"))
+            draft.pieces += [block.text for block in reply.content if block.type == "text"]
+            draft.stop = reply.stop_reason or "end_turn"
+            if reply.usage:
+                count(reply.usage)
+            return
         for event in events:
             if event.type == "content_block_delta" and event.delta.type == "text_delta":
                 draft.pieces.append(event.delta.text)
             if usage := getattr(event.message if event.type == "message_start" else event, "usage", None):
-                # Each count is the total so far, and those for the cache are not part of `input_tokens`.
-                counts = {name: int(getattr(usage, f"{name}_tokens", 0) or was) for name, was in counts.items()}
-                fresh, output, read, written = counts.values()
-                draft.usage = Usage(fresh + read + written, output, read, written, cost=None)
+                count(usage)
             if event.type == "message_delta":
                 draft.stop = event.delta.stop_reason or ""
 
@@ -82,6 +95,14 @@ def _stream_openai(client: Any, options: Options, dialect: Dialect, prompt: Prom
         stream_options={"include_usage": True},
         **extras,
     ) as chunks:
+        if is_whole(chunks.response):
+            from openai.types.chat import ChatCompletion
+
+            reply = ChatCompletion.construct(**_body_of(chunks.response, "choices"))
+            draft.pieces.append(reply.choices[0].message.content or "")
+            draft.stop = reply.choices[0].finish_reason or "stop"
+            draft.usage = _openai_usage(reply.usage) if reply.usage else None
+            return
         for chunk in chunks:
             for choice in (chunk.choices or [])[:1]:
                 draft.pieces.append(getattr(choice.delta, "content", None) or "")
@@ -92,6 +113,18 @@ def _stream_openai(client: Any, options: Options, dialect: Dialect, prompt: Prom
             if len(draft.pieces) > 2 * options.max_tokens + _SPARE_CHUNKS:
                 draft.stop = "length"
                 return
+
+
+def is_whole(response: Any) -> bool:
+    """Reads the body, unless it is declared a stream. Its first character decides, as simple servers mislabel it."""
+    return "event-stream" not in response.headers.get("content-type", "") and response.read().lstrip()[:1] == b"{"
+
+
+def _body_of(response: Any, needed: str) -> dict[str, Any]:
+    body: dict[str, Any] = response.json()
+    if body.get("error") or not isinstance(body.get(needed), list) or not (body[needed] or body.get("stop_reason")):
+        raise ValueError(f"it answered {response.text}")
+    return body
 
 
 def _openai_usage(usage: Any) -> Usage:

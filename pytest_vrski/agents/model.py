@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from pytest_vrski import hooks
-from pytest_vrski.agents.backends import BACKENDS, BROKEN, FILTERED, TOO_LONG, Dialect, client_settings
+from pytest_vrski.agents.backends import BACKENDS, BROKEN, FILTERED, TOO_LONG, Dialect, client_settings, is_whole
 from pytest_vrski.agents.chat import Completion, Draft, ModelError, ModelUnavailable, Prompt
 from pytest_vrski.agents.costs import Usage, at_list_price, at_price
 from pytest_vrski.agents.endpoints import NO_KEY, Endpoint
@@ -106,6 +106,8 @@ class Model:
     def _answered(self, response: Any) -> None:
         if response.status_code == 429 or response.status_code >= 500:
             self._on_outage()
+        # Read here, a body that breaks off is a lost connection to the SDK, which tries again.
+        is_whole(response)
 
     def _raise_if_final(self, error: Exception, begun: bool) -> None:
         # A cassette's mismatch comes wrapped as a failed connection.

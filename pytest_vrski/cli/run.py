@@ -72,7 +72,8 @@ def run(
                 phone.home()
             report = player(goal, phone)
             status, ending, message = str(report.status), str(report.ending), report.message
-            message += ". Approving needs a terminal." * (ending == "declined" and not _at_terminal())
+            if ending == "declined" and not _at_terminal():
+                message += "." * (not message.endswith((".", "?", "!"))) + " Approving needs a terminal."
         except VrskiError as error:
             if isinstance(error, BadInput | CassetteMissing | CassetteCorrupt) and not used:
                 raise

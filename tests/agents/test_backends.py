@@ -8,7 +8,7 @@ from pytest_vrski.agents.costs import at_list_price
 from pytest_vrski.agents.endpoints import endpoint_for
 from tests.support.adb import free_port
 from tests.support.disk import everything_in
-from tests.support.model_server import Cut, Page, Refusal, Stopped, does, model_server
+from tests.support.model_server import Cut, Page, Refusal, Stopped, Whole, does, model_server
 
 BOTH = pytest.mark.parametrize("provider", ["anthropic", "openai"])
 KEY = "key-canary-0123456789"
@@ -54,6 +54,17 @@ def test_a_task_is_done_through_rate_limits_outages_cut_streams_and_malformed_re
 
 
 @BOTH
+def test_a_server_may_ignore_the_wish_for_a_stream(provider, tmp_path):
+    def test(agent, phone):
+        report = agent("Go home.", phone)
+        assert (report.answer, report.tokens) == ("It is on.", 330)
+        assert [step.action for step in report.steps] == ["bad_reply", "home"]
+
+    replies = [Whole(does("back"), lost=5), Whole(does("back"), too_long=True), Whole(HOME), Whole(DONE)]
+    assert len(live_and_replayed(tmp_path, provider, replies, test)) == len(replies)
+
+
+@BOTH
 @pytest.mark.parametrize(
     ("fault", "kind", "said", "tries"),
     [
@@ -61,10 +72,11 @@ def test_a_task_is_done_through_rate_limits_outages_cut_streams_and_malformed_re
         (Refusal(500), ModelUnavailable, "answered 500", 4),
         (Cut(HOME, "close"), ModelUnavailable, "no whole reply in 4 tries", 4),
         (Page("<h1>Welcome</h1>"), ModelUnavailable, "address is the API's", 4),
+        (Refusal(200, "No model is loaded"), ModelUnavailable, "No model is loaded", 4),
         (Refusal(401, f"Wrong key {KEY}"), ModelUnavailable, r"Wrong key \[secret\]. Check the key", 1),
         (Refusal(422, "No such model"), ModelUnavailable, "422: No such model", 1),
     ],
-    ids=["429", "500", "cut", "page", "401", "400"],
+    ids=["429", "500", "cut", "page", "200", "401", "400"],
 )
 def test_a_fault_that_lasts_is_an_error_that_says_whose_it_is(provider, tmp_path, fault, kind, said, tries):
     def test(agent, phone):

@@ -30,6 +30,14 @@ class Stopped(NamedTuple):
     reason: str = ""
 
 
+class Whole(NamedTuple):
+    """One JSON body, from a server that ignores `stream`. With `lost`, that many of its bytes never come."""
+
+    reply: object
+    too_long: bool = False
+    lost: int = 0
+
+
 class Page(NamedTuple):
     """What answers at an address that is not the API's."""
 
@@ -104,6 +112,8 @@ class _Handler(BaseHTTPRequestHandler):
             reply = Refusal(404, "No such route")
         if isinstance(reply, Refusal):
             self._whole(reply.status, "application/json", json.dumps(_error(reply.message)))
+        elif isinstance(reply, Whole):
+            self._whole(200, "application/json", json.dumps(_unstreamed(self.path, reply)), reply.lost)
         elif isinstance(reply, Page):
             self._whole(200, "text/html", reply.html)
         else:
@@ -112,8 +122,8 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *arguments):
         pass
 
-    def _whole(self, status, kind, text):
-        self._begin(status, {"content-type": kind, "content-length": len(text.encode()), "retry-after-ms": 1})
+    def _whole(self, status, kind, text, lost=0):
+        self._begin(status, {"content-type": kind, "content-length": len(text.encode()) + lost, "retry-after-ms": 1})
         self.wfile.write(text.encode())
 
     def _stream(self, reply, model):
@@ -140,6 +150,18 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _error(message):
     return {"type": "error", "error": {"type": "api_error", "message": message}}
+
+
+def _unstreamed(path, whole):
+    text = json.dumps(whole.reply)
+    if path == "/v1/messages":
+        content = [{"type": "thinking", "thinking": '{"action": "fail"}'}, {"type": "text", "text": text}]
+        usage = {"input_tokens": PROMPT_TOKENS, "output_tokens": REPLY_TOKENS}
+        return {"content": content, "stop_reason": "max_tokens" if whole.too_long else "end_turn", "usage": usage}
+    choice = {"message": {"role": "assistant", "content": text}} | (
+        {"finish_reason": "length"} if whole.too_long else {}
+    )
+    return {"choices": [choice], "usage": {"prompt_tokens": PROMPT_TOKENS, "completion_tokens": REPLY_TOKENS}}
 
 
 def _anthropic(model, pieces, reason):
