@@ -35,4 +35,5 @@ def main():
         report(f"`vrski eval` on {usual // SEEDS} templates and {SEEDS} seeds", seconds, "s", target=under(30))
         many, _, peak = evaluate(FEW_SEEDS * 10, Path(scratch, "many"))
     what = f"Its largest process at {many:,} episodes, against {few}"
-    report(what, peak, "MB", small_peak, adds_under_percent(10))
+    why = "it rises in steps, at the templates that need most, and is level between them"
+    report(what, peak, "MB", small_peak, adds_under_percent(10), why)

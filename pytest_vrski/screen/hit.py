@@ -197,7 +197,7 @@ def find_blocked(screen: "Screen") -> list[tuple[Element, Element]]:
 def _open_drawers(nodes: list[Element]) -> list[tuple[Element, Element]]:
     """Each page that has a navigation drawer pulled over it, with that drawer."""
     found = []
-    for layout in nodes:
+    for layout in [node for node in nodes if "Drawer" in node.class_name]:
         if layout.class_name.endswith("DrawerLayout") and layout.shown:
             panes = [pane for pane in layout.children if pane.shown]
             pages = [pane for pane in panes if pane.bounds.width >= layout.bounds.width]

@@ -22,7 +22,7 @@ def render(screen: Screen, longest: int | None) -> str:
     lines, tag, numbers = [screen.package], screen.tag, screen.ref_numbers
     said: list[_Said] = []
     hidden, merged, previous = hidden_controls(screen), None, None
-    has_switches = any(control.has_own_check for control in screen.controls)
+    has_switches = any(check.touchable and check.shown for check in screen.checks)
     for element in screen.elements:
         if is_usable(element) and element is not merged:
             said, parts = [], element.parts
@@ -35,7 +35,7 @@ def render(screen: Screen, longest: int | None) -> str:
             covered = element.index in hidden
             lines.append(f"- {line} [covered]" if covered else f"{tag}{numbers[element.index]} {line}")
         elif element.target is element and element is not merged:
-            said = [earlier for earlier in said if earlier[0].holds(element)]
+            said = said and [earlier for earlier in said if earlier[0].holds(element)]
             if element.class_role == "progress":
                 lines.append(f"- {_words([element], longest, [])} [progress]".replace("  ", " "))
                 previous = None
@@ -71,21 +71,30 @@ def _control(element: Element, words: str) -> str:
 
 def _words(parts: list[Element], longest: int | None, said: list[_Said]) -> str:
     """The parts' words, less those that a view around them has `said` already. Adds the rest to `said`."""
-    start, around = len(said), list(said)
-    own: set[str] = set()
+    own: dict[str, None] = {}
+    around = said[:]
     for part in parts:
-        hint = part.hint if part.class_role == "field" else ""
-        if not (part.text or part.content_desc or hint):
+        if part.class_role == "field":
+            texts: tuple[str, ...] = (part.text, part.content_desc, part.hint)
+        elif part.content_desc:
+            texts = (part.text, part.content_desc)
+        elif part.text:
+            texts = (part.text,)
+        else:
             continue
         around = around and [earlier for earlier in around if earlier[0].holds(part)]
-        for text in (part.text, part.content_desc, hint):
+        for text in texts:
             if text and (text := one_line(text)):
                 text = text if longest is None or len(text) <= longest + 1 else text[:longest] + "…"
-                if text not in own and not (around and any(_is_part_of(text, words) for _, words in around)):
-                    own.add(text)
-                    around.append((part, text))
-                    said.append((part, text))
-    return " | ".join([text for _, text in said[start:]])
+                if text not in own and not (around and _is_said(text, around)):
+                    own[text] = None
+                    around.append(saying := (part, text))
+                    said.append(saying)
+    return " | ".join(own)
+
+
+def _is_said(text: str, around: list[_Said]) -> bool:
+    return any(_is_part_of(text, words) for _, words in around)
 
 
 def _is_part_of(text: str, words: str) -> bool:
