@@ -70,7 +70,8 @@ class Checked(Recorded):
             return Outcome("re-recorded", new.origin, ["the old one held text that is now redacted"])
         old = self._as_if_now(stored)
         kept = Outcome("kept", new.origin, drift=self._drift(old, new, partial=False))
-        same_calls = same_conversation(old.calls, self._tape.finish().calls if new.calls else [])
+        scripted = not (new.calls or self.setup.needs_its_model_calls)
+        same_calls = scripted or same_conversation(old.calls, self._tape.finish().calls if new.calls else [])
         if same_calls and _body_steps(old) == _body_steps(new) and self._passes_on(old, values=not self._shared):
             return kept
         if self._shared:

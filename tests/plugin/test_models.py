@@ -51,6 +51,20 @@ def test_live_records_again_when_the_model_says_something_else(suite, model):
     pytester.runpytest(LIVE).stdout.fnmatch_lines(["re-recorded *: the model was asked, or said, something else"])
 
 
+def test_a_script_that_follows_an_agents_cassette_live_leaves_its_calls_in_it(suite, model):
+    pytester = suite(f"""{AGENT}
+    def test_agent(vrski, say):
+        vrski.tap(say("Settings"))
+
+    @pytest.mark.vrski(cassette="test_app/test_agent")
+    def test_script(vrski):
+        vrski.tap("Settings")
+    """)
+    pytester.runpytest(LIVE, "-k", "test_agent")
+    pytester.runpytest(LIVE, "-k", "test_script").stdout.fnmatch_lines(["1 ran live, cassette kept*"])
+    pytester.runpytest().assert_outcomes(passed=2)
+
+
 def test_a_test_without_our_fixtures_is_untouched(suite, model):
     pytester = suite(f"""{AGENT}
     class TestPhone:
