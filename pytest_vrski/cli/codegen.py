@@ -66,6 +66,7 @@ def _write(content: bytes, out: Path | None) -> None:
         typer.echo(content, nl=False)
         return
     try:
+        out.parent.mkdir(parents=True, exist_ok=True)
         with out.open("xb") as file:
             file.write(content)
     except OSError as error:

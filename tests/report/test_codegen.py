@@ -245,6 +245,22 @@ def test_the_mark_resolves_wherever_the_cassette_lies_and_no_file_is_overwritten
     assert project.vrski("codegen", "nowhere")[0] == 2
 
 
+def test_a_new_folder_is_made_for_the_code(project):
+    save(recorded(["button: Go"], "Go", ["text: Gone"]), project.cassettes / "go")
+    assert project.vrski("codegen", "cassettes/go", "--out", "new/test_go.py")[0] == 0
+    assert "def test_go(" in (project.path / "new/test_go.py").read_text("utf-8")
+
+
+def test_clearing_a_password_does_not_become_typing_one(project):
+    with connect("virtual", record=project.cassettes / "login", screenshots="asked") as phone:
+        phone.tap("Larkspur Bank")
+        phone.tap("Password")
+        phone.u2.send_keys("plum-kettle-42", clear=True)
+        phone.type("")
+    typed = re.findall(r'vrski\.type\((""|\w+)', project.generate("login")[0])
+    assert typed == ['""', "password", '""']
+
+
 def test_the_manuals_example(project):
     page = (SUITES.parents[1] / "docs/codegen.md").read_text("utf-8")
     script, printed = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
