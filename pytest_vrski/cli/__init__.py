@@ -4,6 +4,7 @@ import errno
 import os
 import sys
 from contextlib import redirect_stdout, suppress
+from typing import Annotated
 
 import typer
 
@@ -17,7 +18,25 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"vrski {version('pytest-vrski')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
 app.command()(doctor.doctor)
 app.add_typer(account.app, name="account")
 app.add_typer(avd.app, name="avd")

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -10,6 +11,7 @@ from tests.support.adb import free_port
 from tests.support.cli import emulating, vrski
 from tests.support.flows import SETTINGS
 from tests.support.screens import button, page
+from tests.support.takes import command
 
 SHOWN = page(button("Größe\x9b", (0, 0, 500, 100)))
 
@@ -18,6 +20,11 @@ def test_help_imports_no_engine():
     probe = "import sys, pytest_vrski.cli; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout.split()
     assert not {"lxml", "PIL", "adbutils", "msgspec", "yaml"} & set(modules)
+
+
+def test_version_and_short_help(capsys, monkeypatch):
+    assert command(capsys, monkeypatch, "--version")[:2] == (0, f"vrski {version('pytest-vrski')}\n")
+    assert command(capsys, monkeypatch, "diff", "-h")[1].startswith("Usage: vrski diff")
 
 
 def test_screen_reads_a_file_or_stdin(tmp_path):
