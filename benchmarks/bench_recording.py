@@ -1,5 +1,6 @@
 """What recording adds on a device whose dumps and taps take 100 ms. The baseline is the same run, not recorded."""
 
+import gc
 import json
 import tempfile
 from pathlib import Path
@@ -26,6 +27,7 @@ def main():
 
     def run(delay=DELAY, **options):
         """Milliseconds in the actions, and in the whole run with its saving."""
+        gc.collect()  # Or it would be charged for the run before.
         phone = connect(Slides(dumps, info.size, SystemClock(), delay, pictures), **options)
         acting = sum(milliseconds(step, phone) for step in script)
         return acting, acting + milliseconds(phone.close)
