@@ -1,5 +1,6 @@
 """The child process in which episodes are played, so that an agent that hangs or dies costs one and no more."""
 
+import gc
 import os
 import queue
 import sys
@@ -79,11 +80,14 @@ def _serve(stack: ExitStack) -> None:
         send(replies, Message("refused", code=error.code, error=str(error)))
         return
     send(replies, Message("ready"))
+    # An episode's screens are cycles whose XML the collector cannot weigh. With the rest frozen, collecting is cheap.
+    gc.freeze()
     for (task, seed), over in iter(turns.get, None):
         template = suite.templates[task]
         played = play(template, seed, agent, settings, phone, lambda: send(replies, Message("starting")), over)
         sys.stdout.flush()
         send(replies, Message("played", played))
+        gc.collect()
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 it is saved or checked.
 """
 
+import gc
 from collections.abc import Generator, Sequence
 from functools import partial
 from pathlib import Path
@@ -90,6 +91,11 @@ class Run:
             self._phones.release(owner.setup)
         finally:
             self._phones.release(visitor)
+
+    def pytest_runtest_logstart(self) -> None:
+        """The last test's screens are cycles. Left to age, they would set off full collections, and hold their XML."""
+        if gc.isenabled():
+            gc.collect(1)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:

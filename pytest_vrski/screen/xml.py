@@ -26,7 +26,9 @@ _NO_STATES = (
 )
 _DECLARATION = re.compile(r"\A\ufeff?\s*<\?xml[^>]*>")
 _HIERARCHY = re.compile(r"<hierarchy\b.*</hierarchy>", re.DOTALL)
-_CHARACTER_REFERENCES = re.compile(r"(?:&#(?:\d{1,7}|x[0-9a-fA-F]{1,6});){1,1000}")
+_REFERENCE = r"&#(?:\d{1,7}|x[0-9a-fA-F]{1,6});"
+# The first is spelled out: a pattern that starts with a literal is found many times faster.
+_CHARACTER_REFERENCES = re.compile(f"{_REFERENCE}(?:{_REFERENCE}){{0,999}}")
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 

@@ -1,5 +1,5 @@
 import json
-import subprocess
+import os
 import sys
 from importlib.metadata import version
 
@@ -17,9 +17,10 @@ SHOWN = page(button("Größe\x9b", (0, 0, 500, 100)))
 
 
 def test_help_imports_no_engine():
-    probe = "import sys, pytest_vrski.cli; print(*sys.modules)"
-    modules = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"lxml", "PIL", "adbutils", "msgspec", "yaml"} & set(modules)
+    done = vrski("--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    modules = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "leaderboard" in done.stdout and "typer" in modules
+    assert not {"lxml", "PIL", "adbutils", "msgspec", "yaml", "pytest", "pytest_vrski.screen"} & modules
 
 
 def test_version_and_short_help(capsys, monkeypatch):

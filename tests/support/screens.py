@@ -1,5 +1,6 @@
 """Made-up dumps in uiautomator2's dialect, written as briefly as a test can want."""
 
+from functools import lru_cache
 from xml.sax.saxutils import quoteattr
 
 PACKAGE = "com.example.app"
@@ -7,6 +8,7 @@ SIZE = (1080, 2400)
 FULL = (0, 0, *SIZE)
 
 _FLAGS = "checkable checked clickable focusable focused scrollable long_clickable password selected".split()  # noqa: SIM905
+_quoted = lru_cache(1024)(quoteattr)
 _KINDS = {
     "text": ("TextView", {}),
     "button": ("Button", {"clickable": True}),
@@ -34,7 +36,7 @@ def node(kind, bounds, *children, text="", desc="", id="", hint="", package=PACK
         "hint": hint,
         **{name.replace("_", "-"): str(value) for name, value in flags.items()},
     }
-    listed = " ".join(f"{name}={quoteattr(value)}" for name, value in attributes.items() if value is not None)
+    listed = " ".join(f"{name}={_quoted(value)}" for name, value in attributes.items() if value is not None)
     return f"<node {listed}>{''.join(children)}</node>"
 
 

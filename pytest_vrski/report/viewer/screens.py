@@ -1,6 +1,5 @@
 """A dump as the page needs it: its views, its windows, and a selector for whatever a test could aim at."""
 
-import math
 import time
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,8 +11,6 @@ from pytest_vrski.screen import Bounds, Element, Screen, ScreenReader
 Size = tuple[int, int]
 
 PATIENCE = 3.0
-# Among look-alikes, a single suggestion checks every element in sight against every control that could cover it.
-_MOST_OVERLAPS = 1_000_000
 _SCREENS_KEPT = 512
 _STATES = ("clickable", "long_clickable", "scrollable", "focused", "selected", "password")
 
@@ -55,7 +52,7 @@ class Sketcher:
 
     def __init__(self, patience: float) -> None:
         self._read = ScreenReader().read_if_legible
-        self._patience, self._most_overlaps = patience, math.inf if patience == math.inf else _MOST_OVERLAPS
+        self._patience = patience
         self._for_one_screen = patience / 2
         self.sketch = lru_cache(_SCREENS_KEPT)(self._sketch)
         self.changes = lru_cache(_SCREENS_KEPT)(self._changes)
@@ -91,7 +88,7 @@ class Sketcher:
     def _selector_at(self, dump: bytes | None, size: Size, index: int) -> str:
         """As Python source."""
         screen = self._read(dump, size)
-        if screen is None or len(screen.elements) * len(screen.controls) > self._most_overlaps:
+        if screen is None:
             return ""
         criteria = screen.selector_for(screen.nodes[index]).items()
         return ", ".join(f"{name}=" * (name != "label") + flat(value) for name, value in criteria)
