@@ -77,6 +77,11 @@ def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> Non
 @pytest.fixture(scope="session")
 def vrski_connect(pytestconfig: pytest.Config) -> Callable[..., Session]:
     """`vrski_connect(name="main")` gives a Session to a fixture of any scope. Each name is its own phone."""
+    from pytest_vrski.plugin.rootdir import refuse_if_moved
+
+    # Another plugin's option, such as --alluredir, is our business only once a phone is used.
+    __tracebackhide__ = True
+    refuse_if_moved(pytestconfig, "--")
     return pytestconfig.stash[OWNERS].start_run(pytestconfig).connect
 
 

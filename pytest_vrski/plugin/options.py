@@ -71,7 +71,7 @@ def resolve(config: pytest.Config) -> Options:
     if any(flags.values()):
         from pytest_vrski.plugin.rootdir import refuse_if_moved
 
-        refuse_if_moved(config, [_flag(name) for name in _HELP])
+        refuse_if_moved(config, "--vrski-")
     for name, choices in _CHOICES.items():
         if given[name] and given[name] not in choices:
             raise pytest.UsageError(f"{_flag(name)} is {given[name]!r}. Use one of {', '.join(choices)}.")

@@ -10,13 +10,16 @@ import pytest
 from pytest_vrski.pytest_ini import configuration_above
 
 
-def refuse_if_moved(config: pytest.Config, flags: list[str]) -> None:
-    here = config.invocation_params.dir
+def refuse_if_moved(config: pytest.Config, prefix: str) -> None:
+    """By an option whose name starts with `prefix`."""
+    __tracebackhide__ = True
+    here, paths = config.invocation_params.dir, config.getoption("file_or_dir")
     words = [*shlex.split(os.environ.get("PYTEST_ADDOPTS", "")), *map(str, config.invocation_params.args)]
-    strays = [(flag, value) for flag, value in itertools.pairwise(words) if flag in flags and _folder(here, value)]
+    pairs = ((flag, value) for flag, value in itertools.pairwise(words) if flag.startswith(prefix) and "=" not in flag)
+    strays = [(flag, value) for flag, value in pairs if value not in paths and _folder(here, value)]
     if not strays or config.getoption("inifilename"):
         return
-    tests = [folder for word in config.getoption("file_or_dir") if (folder := _folder(here, word))]
+    tests = [folder for word in paths if (folder := _folder(here, word))]
     start = Path(os.path.commonpath(tests or [here]))
     configuration = configuration_above(start)
     if configuration is not None:
@@ -26,7 +29,8 @@ def refuse_if_moved(config: pytest.Config, flags: list[str]) -> None:
     else:
         moved = config.rootpath != _root_without_configuration(here, start)
     if moved:
-        flag, value = strays[0]
+        # A path below this folder is the less likely cause.
+        flag, value = min(strays, key=lambda stray: Path(os.path.normpath(here / stray[1])).is_relative_to(here))
         raise pytest.UsageError(
             f"pytest took {value} for a test path, which moved its root dir to {config.rootpath} and would "
             f"misplace the cassettes. Write the option with an equals sign: {flag}={value}"

@@ -72,6 +72,18 @@ def test_a_path_option_that_moved_the_root_dir_is_refused(suite, tmp_path_factor
     pytester.runpytest(LIVE, f"--vrski-cassette-dir={outside}").assert_outcomes(passed=1)
 
 
+def test_another_plugins_option_that_moved_it_stops_only_the_tests_with_a_phone(suite, tmp_path_factory):
+    pytester = suite(TAP)
+    pytester.makepyfile(test_plain="def test_plain(): pass")
+    pytester.makepyfile(other="def pytest_addoption(parser): parser.addoption('--reports')")
+    pytester.syspathinsert()
+    outside = tmp_path_factory.mktemp("reports")
+    moved = pytester.runpytest(LIVE, "-p", "other", "--reports", str(outside))
+    moved.assert_outcomes(passed=1, errors=1)
+    assert f"--reports={outside}" in moved.stdout.str()
+    assert not (outside.parent / "cassettes").exists()
+
+
 def test_the_marker_names_a_cassette_or_makes_a_test_live_only(suite, tmp_path):
     pytester = suite(f"""
         @pytest.mark.vrski(cassette="shared/one")
