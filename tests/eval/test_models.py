@@ -61,9 +61,13 @@ def test_the_models_outage_is_not_the_agents_failure(server, provider, fault):
 def test_a_deadline_that_was_missed_after_a_rate_limit_is_not_either(server):
     deadline, over = threading.Event(), threading.Event()
     # It passes just as the model is asked again.
-    server.says(Refusal(429), lambda request: (deadline.set(), over.wait(), Refusal(400))[-1])
+    server.says(Refusal(429), lambda request: (deadline.set(), over.wait(), does("done"))[-1])
+    before = set(threading.enumerate())
     episode = played("openai:scripted,see=tree", over=deadline)
     over.set()
+    # An agent that went on asking would do so into a later test's cassette.
+    for thread in set(threading.enumerate()) - before:
+        thread.join(10)
     assert (episode.outcome, episode.ending) == ("infra_error", "timed_out")
 
 
