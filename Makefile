@@ -29,4 +29,5 @@ cassettes: $(BIN)/.installed
 # The peer's own dependencies are not needed to time its parser.
 bench: $(BIN)/.installed
 	$(BIN)/python -m pip install --quiet --no-deps android-driver==0.1.0
+	$(BIN)/python -m pip install --quiet "tokenizers==1.0.1" huggingface_hub
 	$(BIN)/python -m benchmarks

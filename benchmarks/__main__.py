@@ -13,8 +13,6 @@ from benchmarks.common import corpus, in_new_process, rows_of
 from tests.support.adb import free_port
 
 NAMES = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
-# Run only when named: one takes minutes, and the other downloads a vocabulary.
-ON_REQUEST = ("monkey", "tokens")
 
 
 def leave_the_users_settings(state):
@@ -39,7 +37,7 @@ def main():
     faults = []
     with tempfile.TemporaryDirectory() as state:
         leave_the_users_settings(state)
-        for name in options.names or [name for name in NAMES if name not in ON_REQUEST]:
+        for name in options.names or NAMES:
             print(f"{name}:", flush=True)
             began = time.monotonic()
             try:

@@ -120,7 +120,8 @@ def _clean_step(step: Step, redactor: Redactor, pushes: Mapping[str, bytes]) -> 
     clean = rewrite.in_value(step, redactor)
     action = step.action
     if isinstance(action, actions.Type) and action.secret:
-        clean.action = msgspec.structs.replace(action, text=SECRET)
+        # Clearing a password field gives nothing away, and is not the typing of a secret.
+        clean.action = msgspec.structs.replace(action, text=action.text and SECRET)
     elif isinstance(action, Pushed) and action.content.startswith("sha256:"):
         # The hash of a file that holds a secret would let the secret be guessed.
         content = pushes[action.content]

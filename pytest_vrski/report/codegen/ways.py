@@ -16,8 +16,6 @@ from pytest_vrski.screen.matching import Purpose
 from pytest_vrski.screen.suggest import suggestions
 
 _SELECTORS_TRIED = 2
-# uiautomator2's send_keys clears, sets the clipboard, and pastes.
-_STEPS_TO_RETYPE = 2
 _KEY_VERBS = {"back": "back", "home": "home", "recent": "recent_apps"}
 _APP_VERBS = {actions.Stop: "close_app", actions.ClearData: "clear_app", actions.Uninstall: "uninstall"}
 _ORIENTATIONS = (("portrait", "natural"), ("landscape", "left"), ("upside_down",), ("right",))
@@ -134,23 +132,12 @@ class Ways:
 
     def _typing(self, at: int, typing: actions.Type) -> Iterator[Arguments]:
         hit = self._footage.steps[at].hit
-        typed = "" if typing.secret and not typing.append and self._empties_password(at) else typing.text
-        text = self._names.template(typed, (self._footage.phone, at), (hit.label or hit.id) if hit else "")
+        text = self._names.template(typing.text, (self._footage.phone, at), (hit.label or hit.id) if hit else "")
         keeps = typing.append and (hit is None or bool(hit.held))
         for verify in ({}, {"verify": False}):
             for keeping in dict.fromkeys((keeps, typing.append)):
                 flags = ({"clear_first": False} if keeping else {}) | ({"secret": True} if typing.secret else {})
                 yield {"text": text, **flags, **verify}
-
-    def _empties_password(self, at: int) -> bool:
-        """Clearing one is recorded as typing a secret. An empty look counts only if it shows dots at other times."""
-        near = range(at - 1, min(at + _STEPS_TO_RETYPE + 1, len(self._footage.steps)))
-        fields = {other: element_met(self._footage.steps[at].action, self._footage.screen(other)) for other in near}
-        field = self._met(at)
-        if field is None or not field.password:
-            return False
-        values = {step: one.value for step, one in fields.items() if one and one.bounds == field.bounds}
-        return values.get(at) == "" and any(values.values())
 
     def _swiping(self, at: int, swipe: actions.Swipe) -> Iterator[_Said]:
         screen = self._footage.screen(at - 1)
