@@ -1,17 +1,16 @@
 """A 5,000-step cassette and a 20,000-view screen. The baseline is the cost of a step or view at a tenth of the size."""
 
-import gc
 import json
 import resource
 import tempfile
-import time
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.common import in_new_process, megabytes
 from benchmarks.inputs import Slides, huge, shop, word
-from benchmarks.table import IN_PROPORTION, UNEXPLAINED, report
+from benchmarks.proportion import costed, report_growth
+from benchmarks.table import IN_PROPORTION, report
 from pytest_vrski import AmbiguousTarget, Screen, connect
 from pytest_vrski.cassette.drift import drift
 from pytest_vrski.cassette.importers import import_source
@@ -98,17 +97,13 @@ def huge_screen(views, timed):
 
 
 def costs(work, size):
-    """For each part its processor time and the cycle collector's share of that; and the rise in peak memory."""
-    spent, collecting = {}, []
-    gc.callbacks.append(lambda phase, _: collecting.append(time.process_time() * (1 if phase == "stop" else -1)))
+    """The cost of each part, and the rise in peak memory."""
+    spent = {}
 
     @contextmanager
     def timed(part):
-        gc.collect()  # Or it would be charged for the part before.
-        collecting.clear()
-        began = time.process_time()
-        yield
-        spent[part] = time.process_time() - began, sum(collecting)
+        with costed() as spent[part]:
+            yield
 
     work(size // 100 + 40, timed)
     before = megabytes(resource.getrusage(resource.RUSAGE_SELF))
@@ -119,11 +114,7 @@ def costs(work, size):
 def main():
     for work, unit, size in ((long_cassette, "step", 5000), (huge_screen, "view", 20_000)):
         (small, small_peak), (large, peak) = (in_new_process(costs, work, n) for n in (size // 10, size))
-        for part, (seconds, collecting) in large.items():
-            without = 10 * (small[part][0] - small[part][1]) / (seconds - collecting)
-            why = f"Python's cycle collector takes {collecting / seconds:.0%} of it; the rest gives {without:.2f}x"
-            why = why if IN_PROPORTION.holds(1, without) else UNEXPLAINED
-            ours, baseline = seconds / size * 1e6, small[part][0] / size * 1e7
-            report(f"{size:,} {unit}s, for each: {part}", ours, "µs", baseline, IN_PROPORTION, why)
+        for part, cost in large.items():
+            report_growth(f"{size:,} {unit}s, for each: {part}", size, cost, small[part])
         ours, baseline = peak / size * 1e3, small_peak / size * 1e4
         report(f"{size:,} {unit}s, for each: peak memory over all that", ours, "KB", baseline, IN_PROPORTION)

@@ -6,13 +6,13 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from benchmarks.common import corpus, medians_ms, run_pytest
+from benchmarks.common import corpus, milliseconds, run_pytest
 from benchmarks.inputs import Slides
 from benchmarks.table import report, under
 from pytest_vrski import Screen, connect
 from pytest_vrski.screen.hit import aim
 
-TESTS, STEPS = 1000, 10
+TESTS, STEPS, ROUNDS = 1000, 10, 5
 # The other tests are copies of these. Replay keeps nothing from one test to the next, so a copy costs the same.
 DISTINCT = 100
 SIZE = (1440, 3200)
@@ -54,6 +54,9 @@ def main():
         def replay():
             assert f"{TESTS} passed" in run_pytest(folder)
 
-        [spent] = medians_ms(replay, rounds=1)
+        runs = sorted([milliseconds(replay) / 1000 for _ in range(ROUNDS + 1)][1:])
     what = f"{TESTS:,} tests of {STEPS} taps on real screens of {views:.0f} views: the whole pytest process"
-    report(what, spent / 1000, "s", target=under(8))
+    why = "about half of it is parsing each step's dump"
+    report(
+        f"{what} (runs of {runs[0]:.1f} to {runs[-1]:.1f} s)", statistics.median(runs), "s", target=under(8), why=why
+    )

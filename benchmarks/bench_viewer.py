@@ -7,14 +7,14 @@ the large one. Opening needs chromium on PATH.
 import io
 import shutil
 import tempfile
-import time
 from contextlib import nullcontext
 from pathlib import Path
 
 from PIL import Image
 
-from benchmarks.common import medians_ms, milliseconds
+from benchmarks.common import medians_ms
 from benchmarks.inputs import huge, shop
+from benchmarks.proportion import costed, report_growth
 from benchmarks.table import IN_PROPORTION, report
 from pytest_vrski.cassette.tape import Tape
 from pytest_vrski.device import DeviceInfo, actions
@@ -64,9 +64,12 @@ def main():
         for make, unit, size in ((many_steps, "step", 5000), (many_views, "view", 20_000)):
             times, sizes = [], []
             for count in (size // 10, size):
-                times.append(milliseconds(write_page, make(count), path, clock=time.process_time) * 1000 / count)
+                recording = make(count)
+                with costed() as cost:
+                    write_page(recording, path)
+                times.append(cost)
                 sizes.append(path.stat().st_size / count)
-            report(f"{size:,} {unit}s, for each: write the page", times[1], "µs", times[0], IN_PROPORTION)
+            report_growth(f"{size:,} {unit}s, for each: write the page", size, times[1], times[0])
             report(f"{size:,} {unit}s, for each: its size", sizes[1], "bytes", sizes[0], IN_PROPORTION)
             if browser:
                 [opening] = medians_ms(lambda: browser.open(path), rounds=1)

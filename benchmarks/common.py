@@ -30,10 +30,10 @@ def in_new_process(work, *arguments):
         return pool.submit(work, *arguments).result()
 
 
-def milliseconds(work, *arguments, clock=time.perf_counter):
-    start = clock()
+def milliseconds(work, *arguments):
+    start = time.perf_counter()
     work(*arguments)
-    return (clock() - start) * 1000
+    return (time.perf_counter() - start) * 1000
 
 
 def medians_ms(*contenders, rounds):
