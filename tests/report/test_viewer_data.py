@@ -86,10 +86,9 @@ def test_every_suggestion_is_python_that_finds_its_element():
     assert set(Sketcher(0).sketch(dump, SIZE).selectors.values()) == {""}
 
 
-def test_a_screen_too_crowded_for_selectors_is_still_drawn(monkeypatch):
-    monkeypatch.setattr(Screen, "selector_for", lambda *_: pytest.fail("This would take minutes."))
-    sketch = Sketcher(60).sketch(page(*(button("Seat", (0, y, 9, y + 1)) for y in range(1500))), SIZE)
-    assert len(sketch.views) == 1501
+def test_a_crowded_screen_is_drawn_whole_and_gets_selectors_for_as_long_as_allowed():
+    sketch = Sketcher(0.2).sketch(page(*(button("Seat", (0, y, 9, y + 1)) for y in range(1500))), SIZE)
+    assert len(sketch.views) > 1500 and any(sketch.selectors.values())
 
 
 def stream(*events):
