@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
-from os.path import commonprefix
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from pytest_vrski.screen.element import Element
-from pytest_vrski.screen.labels import printable, quoted
+from pytest_vrski.screen.labels import printable, quoted, shared_start
 from pytest_vrski.screen.pairing import Ignore, Item, items_of, pair_alike, pair_renamed, without_out_of_view
 from pytest_vrski.screen.volatile import FREE, steady
 
@@ -118,7 +117,7 @@ def _reworded(was: Item, now: Item) -> Iterator[Change]:
         if was.words[0] == now.words[0]:
             said = [one.screen.redactor(one.content_desc or one.text) for one in (old, new)]
         # Where both are long, what differs may lie past the cut.
-        same = len(commonprefix(said)) if max(map(len, said)) > _LONGEST_SHOWN else 0  # noqa: RUF071
+        same = shared_start(*said) if max(map(len, said)) > _LONGEST_SHOWN else 0
         said = ["…" + text[same - _CONTEXT_SHOWN :] if same > _CONTEXT_SHOWN * 2 else text for text in said]
         names = [quoted(text) if text else _name(item) for text, item in zip(said, (was, now), strict=True)]
         is_price = was.is_price or now.is_price

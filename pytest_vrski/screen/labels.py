@@ -61,3 +61,9 @@ def _reading(clock: str) -> int:
 
 def without_clock(text: str) -> str:
     return CLOCK.sub("0:00", text) if ":" in text else text
+
+
+def shared_start(one: str, other: str) -> int:
+    """How many characters both begin with."""
+    differences = (at for at, (mine, theirs) in enumerate(zip(one, other, strict=False)) if mine != theirs)
+    return next(differences, min(len(one), len(other)))

@@ -21,6 +21,7 @@ _KEY_FIELD = re.compile(
 )
 # PNG, JPEG, WebP and GIF, bare or in a data URL. Google's SDK uses the alphabet for URLs.
 _BASE64_IMAGE = re.compile(r"(data:image/[\w.+-]+;base64,)?(?=iVBORw0KGgo|[/_]9j[/_]|UklGR|R0lGOD)")
+_AS_PLAIN_BASE64 = str.maketrans("-_", "+/", "\r\n")
 _BEFORE_ENDPOINT = re.compile(r"\A.*/v\d\w*(?=/)")
 
 
@@ -66,7 +67,7 @@ def with_images_named(body: Any, keep: Callable[[bytes], str]) -> Any:
     def named(text: str) -> str:
         start = _BASE64_IMAGE.match(text)
         try:
-            image = start and base64.b64decode("".join(text[start.end() :].splitlines()), b"-_", validate=True)
+            image = start and base64.b64decode(text[start.end() :].translate(_AS_PLAIN_BASE64), validate=True)
         except ValueError:
             return text
         return f"{start[0]}{IMAGE_MARK}{keep(image)}" if start and image else text

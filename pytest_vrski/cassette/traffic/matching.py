@@ -1,7 +1,6 @@
 """Whether a request is the one that was recorded and, if not, the first field in which it differs."""
 
 import json
-import os.path
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -9,6 +8,7 @@ from pytest_vrski.cassette import pictures
 from pytest_vrski.cassette.model import IMAGE, ModelCall
 from pytest_vrski.cassette.traffic.calls import Sent, endpoint
 from pytest_vrski.redaction import Redactor
+from pytest_vrski.screen.labels import shared_start
 
 # What a mask stands for. Anything more could swallow a change to the prompt around it.
 WORD, LINE = r"\S+", r"[^\n]+"
@@ -73,5 +73,5 @@ def _shown(value: Any) -> str:
 
 
 def _around_the_change(was: str, now: str) -> list[str]:
-    start = max(0, len(os.path.commonprefix([was, now])) - _CONTEXT)  # noqa: RUF071 - these are not paths
+    start = max(0, shared_start(was, now) - _CONTEXT)
     return [_shown("…" * bool(start) + text[start:]) for text in (was, now)]
