@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pytest_vrski.agents.changes import Likeness
 from pytest_vrski.agents.options import Options
-from pytest_vrski.cassette.pictures import blacked_out
-from pytest_vrski.cassette.scrub import clean_dump, secret_boxes
+from pytest_vrski.cassette.scrub import clean_screenshot
 from pytest_vrski.errors import CassetteMismatch, DeviceError, LostDeviceError, ScreenUnreadable
-from pytest_vrski.screen import Bounds, Screen
+from pytest_vrski.screen import Screen
 from pytest_vrski.screen.marks import is_black
 
 if TYPE_CHECKING:
@@ -67,7 +66,7 @@ def look(phone: Any, options: Options, before: View | None = None, closely: bool
     wanted = options.see == "screenshot" or (options.see == "auto" and (poor or closely))
     shot = (screen and screen.screenshot) or _screenshot(phone) if wanted else None
     last_read = screen or (before.last_read if before else None)
-    image = _opened(blacked_out(shot, _secrets_on(last_read) if last_read else [])) if shot else None
+    image = _opened(_without_secrets(shot, last_read) if last_read else shot) if shot else None
     display = (screen.display.right, screen.display.bottom) if screen else image.size if image else (GRID, GRID)
     shrink = min(1, options.image_size / max(display))
     shown = (max(1, round(display[0] * shrink)), max(1, round(display[1] * shrink)))
@@ -88,10 +87,10 @@ def look(phone: Any, options: Options, before: View | None = None, closely: bool
     return View(screen, space, "\n".join(filter(None, lines)), picture, likeness, shows_tree, last_read)
 
 
-def _secrets_on(screen: Screen) -> list[Bounds]:
+def _without_secrets(shot: bytes, screen: Screen) -> bytes:
     width, height = screen.display.right, screen.display.bottom
     upright = (height, width) if screen.rotation % 2 else (width, height)
-    return secret_boxes(screen.xml, clean_dump(screen.xml, screen.redactor), upright)
+    return clean_screenshot(shot, screen.xml, screen.redactor, upright)
 
 
 def _screenshot(phone: Any) -> bytes | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from pytest_vrski.api.devices import Phone
@@ -39,14 +39,15 @@ class Checked(Recorded):
 
     def finish(self) -> Outcome:
         outcome = Outcome("recorded", self._tape.raw.origin)
+        finished = cache(self._tape.finish)  # It encodes every picture, and may not be needed at all.
         if is_cassette(self.folder):
             try:
-                outcome = self._against(load(self.folder))
+                outcome = self._against(load(self.folder), finished)
             except CassetteCorrupt:
                 outcome = Outcome("re-recorded", outcome.origin, ["the old one was damaged"])
         if outcome.what == "kept":
             return outcome
-        recording = self._tape.finish()
+        recording = finished()
         if recording.frames != self._tape.raw.frames and not self._passes_on(recording, values=False):
             raise CassetteMismatch(
                 "The test passed live but would fail in replay, because it depends on text that is redacted. "
@@ -62,7 +63,7 @@ class Checked(Recorded):
         except (CassetteMissing, CassetteCorrupt):
             return []
 
-    def _against(self, stored: Recording) -> Outcome:
+    def _against(self, stored: Recording, finished: Callable[[], Recording]) -> Outcome:
         redactor, new = self.setup.redactor, self._tape.text_only()
         for name in stored.blob_names():
             stored.blob(name)
@@ -71,7 +72,7 @@ class Checked(Recorded):
         old = self._as_if_now(stored)
         kept = Outcome("kept", new.origin, drift=self._drift(old, new, partial=False))
         scripted = not (new.calls or self.setup.needs_its_model_calls)
-        same_calls = scripted or same_conversation(old.calls, self._tape.finish().calls if new.calls else [])
+        same_calls = scripted or same_conversation(old.calls, finished().calls if new.calls else [])
         if same_calls and _body_steps(old) == _body_steps(new) and self._passes_on(old, values=not self._shared):
             return kept
         if self._shared:

@@ -4,17 +4,15 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-import msgspec
-
 from pytest_vrski.api.devices import Phone
 from pytest_vrski.api.watching import through_hooks
 from pytest_vrski.cassette.load import is_cassette, load
-from pytest_vrski.cassette.model import Author, Recording, Step
+from pytest_vrski.cassette.model import Author, Recording
 from pytest_vrski.cassette.player import Player, Replay
 from pytest_vrski.cassette.recorder import Recorder
 from pytest_vrski.cassette.rewrite import swap_values
@@ -203,7 +201,6 @@ class Replayed(Take):
         self._remedy = remedy
         self._loaded = loaded
         self._players: dict[str, Player] = {}
-        self._steps: dict[str, list[Step]] = {}
         self._playback: Playback | None = None
         self._lock = threading.Lock()
 
@@ -229,25 +226,18 @@ class Replayed(Take):
     def traffic(self) -> Playback:
         with self._lock:
             if self._playback is None:
-                remedy = self._remedy(self.replay.recording.origin)
-                advice = f"Cassette: {self.folder}\nIf the change is meant, record again: {remedy}"
-                self._playback = Playback(self.replay, advice)
+                self._playback = Playback(self.replay)
             return self._playback
 
     def position(self, name: str) -> tuple[int, bool]:
-        step = self._steps[name][self._players[name].position]
+        step = self._players[name].step
         return step.step, step.timeline.picture is not None
 
     def end_body(self) -> None:
         self.replay.check_complete(teardown_to_come=True)
 
     def so_far(self) -> Recording | None:
-        if not self._players:
-            return None
-        whole, played = self.replay.recording, self.replay.so_far()
-        kept = {id(step): at for at, step in enumerate(played.steps)}
-        places = ((call, kept.get(id(whole.steps[call.step]))) for call in whole.calls)
-        return replace(played, calls=[msgspec.structs.replace(call, step=at) for call, at in places if at is not None])
+        return self.replay.so_far() if self._players else None
 
     def finish(self) -> Outcome:
         self.replay.check_complete()
@@ -260,7 +250,6 @@ class Replayed(Take):
 
     def _new_driver(self, name: str, reader: ScreenReader) -> Driver:
         self._players[name] = self.replay.player(name, reader)
-        self._steps[name] = self.replay.recording.steps_of(name)
         driver = self._drive(self._players[name], reader)
         driver.needs_secrets = False
         return driver

@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import NoReturn
 
+from msgspec import structs
+
 from pytest_vrski.cassette import pictures
 from pytest_vrski.cassette.compare import Deed, same_deed, same_value
 from pytest_vrski.cassette.model import SELF_CHANGE_MS, Read, Recording, Step
@@ -29,8 +31,8 @@ class Replay:
         self.recording = recording
         self.redactor = redactor
         self.mismatch: CassetteMismatch | None = None
-        self._name = name
-        self._remedy = remedy
+        #: What every mismatch ends with.
+        self.advice = f"Cassette: {name}\nIf the change is meant, record again: {remedy}"
         self._players: dict[str, Player] = {}
 
     def player(self, phone: str, reader: ScreenReader) -> "Player":
@@ -49,7 +51,11 @@ class Replay:
     def so_far(self) -> Recording:
         """The part that has been played."""
         reached = {phone: player.position for phone, player in self._players.items()}
-        return replace(self.recording, steps=[s for s in self.recording.steps if s.step <= reached.get(s.phone, 0)])
+        steps = self.recording.steps
+        played = [at for at, step in enumerate(steps) if step.step <= reached.get(step.phone, 0)]
+        places = {was: now for now, was in enumerate(played)}
+        calls = [structs.replace(call, step=places[call.step]) for call in self.recording.calls if call.step in places]
+        return replace(self.recording, steps=[steps[at] for at in played], calls=calls)
 
     def check(self) -> None:
         if self.mismatch is not None:
@@ -63,7 +69,7 @@ class Replay:
         where = f"step {step}" + (f" on phone {phone}" if len(self.recording.phones) > 1 else "")
         return CassetteMismatch(
             self.redactor(f"The test leaves its cassette at {where}.\nRecorded: {recorded}\nTried:    {tried}")
-            + f"\nCassette: {self._name}\nIf the change is meant, record again: {self._remedy}"
+            + f"\n{self.advice}"
         )
 
 
@@ -86,7 +92,7 @@ class Player:
             waited = self.clock.milliseconds - self._start >= SELF_CHANGE_MS
             if waited and upcoming and upcoming[0].action is None:
                 self._enter(self.position + 1)
-            last = self._recording.last_frame(self._step)
+            last = self._recording.last_frame(self.step)
             if self._served["dump"] >= len(self._dumps) and last is not None:
                 self._standstill.poll(self.clock)
                 self._frame = last
@@ -101,7 +107,7 @@ class Player:
     def screenshot(self) -> bytes:
         with self._lock:
             self._replay.check()
-            track = self._step.timeline
+            track = self.step.timeline
             if read := self._next("screenshot", [read for read in track.reads if read.kind == "screenshot"]):
                 return self._recording.blob(str(read.what))
             if track.picture is None:
@@ -113,13 +119,13 @@ class Player:
             self._replay.check()
             if isinstance(query, Remember):
                 return self._remembered(Remember(query.name))
-            known = self._step.queries
+            known = self.step.queries
             if isinstance(query, Logcat) and query.crashes and not any(asked.query == query for asked in known):
                 raise self._optional("the log")
             same = {index for index, asked in enumerate(known) if asked.query == query} or {
                 index for index, asked in enumerate(known) if same_value(asked.query, query, self._replay.redactor)
             }
-            reads = [read for read in self._step.timeline.reads if read.kind == "query" and read.what in same]
+            reads = [read for read in self.step.timeline.reads if read.kind == "query" and read.what in same]
             if not reads and is_refinement(query):
                 return Reply()
             read = self._next(min(same, default=0), reads) or self._unrecorded(f"asking for {in_words(query)}")
@@ -148,7 +154,7 @@ class Player:
 
     def showing(self) -> tuple[bytes | None, bytes | None]:
         """The current dump and picture, even after a mismatch."""
-        name = self._step.timeline.picture
+        name = self.step.timeline.picture
         return self._frame, pictures.enlarged(self._recording.blob(name), self.info.size) if name else None
 
     def check_complete(self, teardown_to_come: bool) -> None:
@@ -157,7 +163,7 @@ class Player:
             self._fail(position, self._deed(position).in_words(), "nothing, the test ended before it")
 
     @property
-    def _step(self) -> Step:
+    def step(self) -> Step:
         return self._steps[self.position]
 
     def _enter(self, position: int) -> None:
@@ -166,8 +172,8 @@ class Player:
         self._served: Counter[object] = Counter()
         # Only for reads past the recorded ones, which have no time of their own.
         self._standstill = Standstill()
-        self._dumps = [read for read in self._step.timeline.reads if read.kind == "dump"]
-        self._frame = self._recording.last_frame(self._step)
+        self._dumps = [read for read in self.step.timeline.reads if read.kind == "dump"]
+        self._frame = self._recording.last_frame(self.step)
 
     def _next_action(self) -> int | None:
         later = range(self.position + 1, len(self._steps))
@@ -198,12 +204,12 @@ class Player:
 
     def _optional(self, wanted: str) -> CassetteMismatch:
         """Sessions ask for these unbidden and can do without, so the miss is not held against the test."""
-        return self._replay.describe(self._step.phone, self.position, _NO_SUCH_READ, f"asking for {wanted}")
+        return self._replay.describe(self.step.phone, self.position, _NO_SUCH_READ, f"asking for {wanted}")
 
     def _unrecorded(self, tried: str) -> NoReturn:
-        asked = [in_words(asked.query) for asked in self._step.queries[:5]]
+        asked = [in_words(asked.query) for asked in self.step.queries[:5]]
         recorded = _NO_SUCH_READ + (f", only {', '.join(dict.fromkeys(asked))}" if asked else "")
         self._fail(self.position, recorded, tried)
 
     def _fail(self, position: int, recorded: str, tried: str) -> NoReturn:
-        self._replay.fail(self._step.phone, position, recorded, tried)
+        self._replay.fail(self.step.phone, position, recorded, tried)

@@ -42,7 +42,12 @@ def holds_secrets(stored: Recording, redactor: Redactor) -> bool:
     )
 
 
-def secret_boxes(raw: bytes, clean: bytes, size: tuple[int, int]) -> list[Bounds]:
+def clean_screenshot(screenshot: bytes, dump: bytes, redactor: Redactor, size: tuple[int, int]) -> bytes:
+    """Blacked out where its dump shows a secret."""
+    return pictures.blacked_out(screenshot, _secret_boxes(dump, clean_dump(dump, redactor), size))
+
+
+def _secret_boxes(raw: bytes, clean: bytes, size: tuple[int, int]) -> list[Bounds]:
     """Where a screen shows what redaction took out of its dump."""
     reader = ScreenReader()
     before, after = (None, None) if raw == clean else (reader.read_if_legible(dump, size) for dump in (raw, clean))
@@ -58,7 +63,7 @@ def secret_boxes(raw: bytes, clean: bytes, size: tuple[int, int]) -> list[Bounds
 
 def scrub(raw: Recording, redactor: Redactor, pushes: Mapping[str, bytes]) -> Recording:
     frames = [clean_dump(frame, redactor) for frame in raw.frames]
-    boxes_in = cache(lambda frame, size: secret_boxes(raw.frames[frame], frames[frame], size))
+    boxes_in = cache(lambda frame, size: _secret_boxes(raw.frames[frame], frames[frame], size))
 
     def boxes_of(step: Step) -> tuple[Bounds, ...]:
         # A screenshot and a dump are never of quite the same moment, so every frame of the step counts.

@@ -15,6 +15,7 @@ from pytest_vrski.api.takes import Live, Recorded, Replayed, Setup, Take, Taped
 from pytest_vrski.api.walked import Walked
 from pytest_vrski.cassette.load import is_cassette
 from pytest_vrski.cassette.model import Author
+from pytest_vrski.cassette.save import STEPS_FILE
 from pytest_vrski.device import Origin
 from pytest_vrski.errors import BadInput
 from pytest_vrski.gate.policy import Policy
@@ -128,4 +129,4 @@ def _has_live_model(owner: Owner) -> bool:
 
 
 def _has_routes(folder: Path) -> bool:
-    return any(folder.rglob("steps.jsonl"))
+    return any(folder.rglob(STEPS_FILE))

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from pytest_vrski.api.checked import Checked
 from pytest_vrski.api.takes import Take
-from pytest_vrski.cassette import pictures
 from pytest_vrski.cassette.model import MAIN_PHONE, Recording
 from pytest_vrski.cassette.save import save
-from pytest_vrski.cassette.scrub import clean_dump, secret_boxes
+from pytest_vrski.cassette.scrub import clean_dump, clean_screenshot
 from pytest_vrski.errors import DeviceError, ExpectationFailed, VrskiError
 from pytest_vrski.plugin.naming import safe_name
 from pytest_vrski.screen import ScreenReader
@@ -91,10 +90,9 @@ def _write_screen(take: Take, name: str, folder: Path, dump: bytes | None, scree
         earlier.unlink(missing_ok=True)
     if dump is None:
         return {}
-    clean = clean_dump(dump, take.setup.redactor)
-    xml.write_bytes(clean)
+    xml.write_bytes(clean_dump(dump, take.setup.redactor))
     if screenshot is not None:
-        boxes = secret_boxes(dump, clean, take.drivers[name].gate.info.size)
-        Image.open(io.BytesIO(pictures.blacked_out(screenshot, boxes))).save(png, compress_level=3)
+        clean = clean_screenshot(screenshot, dump, take.setup.redactor, take.drivers[name].gate.info.size)
+        Image.open(io.BytesIO(clean)).save(png, compress_level=3)
     of_phone = stem.removeprefix("screen").replace("-", "_", 1)
     return {f"{kind}{of_phone}": path for kind, path in (("dump", xml), ("screenshot", png)) if path.exists()}

@@ -19,7 +19,7 @@ from pytest_vrski.cassette.load import is_cassette
 from pytest_vrski.cassette.model import MAIN_PHONE
 from pytest_vrski.cassette.traffic.exchange import Traffic
 from pytest_vrski.cassette.traffic.listening import Listener
-from pytest_vrski.errors import BadInput, DeviceError, ExpectationFailed, VrskiError
+from pytest_vrski.errors import BadInput, DeviceError, VrskiError
 from pytest_vrski.plugin import evidence, naming
 from pytest_vrski.plugin.choosing import Chooser
 from pytest_vrski.plugin.masking import Masking
@@ -114,7 +114,7 @@ class Run:
             if test.take is not None and test.take.mismatch is not None:
                 raise test.take.mismatch.with_traceback(None) from None
             raise
-        except (VrskiError, ExpectationFailed) as error:
+        except VrskiError as error:
             if test.take is not None and len(test.take.drivers) > 1:
                 error.add_note(f"The phone used last was {test.last_phone}.")
             raise

@@ -7,8 +7,7 @@ import math
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pytest_vrski.cassette.pictures import blacked_out
-from pytest_vrski.cassette.scrub import clean_dump, secret_boxes
+from pytest_vrski.cassette.scrub import clean_screenshot
 from pytest_vrski.errors import VrskiError
 from pytest_vrski.screen import Element, Screen
 
@@ -39,8 +38,8 @@ def completed(outcome: Outcome, call: Call[Any]) -> Outcome:
         if screenshot is None and call.compact and needs_eyes(screen):
             with suppress(VrskiError):
                 screenshot = driver.gate.screenshot()
-        if screenshot is not None and (clean := clean_dump(screen.xml, screen.redactor)) != screen.xml:
-            screenshot = blacked_out(screenshot, secret_boxes(screen.xml, clean, driver.gate.info.size))
+        if screenshot is not None:
+            screenshot = clean_screenshot(screenshot, screen.xml, screen.redactor, driver.gate.info.size)
     outcome.screenshot = screenshot
     return outcome
 

@@ -14,9 +14,8 @@ from pytest_vrski.errors import CassetteMismatch
 
 
 class Playback:
-    def __init__(self, replay: Replay, advice: str) -> None:
+    def __init__(self, replay: Replay) -> None:
         self._replay = replay
-        self._advice = advice
         self._calls = replay.recording.calls
         self._unused = list(range(len(self._calls)))
         self._images_sent: dict[str, bytes] = {}
@@ -54,7 +53,7 @@ class Playback:
         # Anthropic's SDK retries any error but its own, and then reports a failed connection.
         own = getattr(sys.modules.get("anthropic"), "AnthropicError", None)
         kind = _also(own) if own else CassetteMismatch
-        self._replay.mismatch = kind(f"{self._replay.redactor(message)}\n{self._advice}")
+        self._replay.mismatch = kind(f"{self._replay.redactor(message)}\n{self._replay.advice}")
         raise self._replay.mismatch
 
     def _keep(self, image: bytes) -> str:
