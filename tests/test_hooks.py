@@ -1,4 +1,10 @@
+from typer.testing import CliRunner
+
+from pytest_vrski import hooks
 from pytest_vrski.cassette.load import load
+from pytest_vrski.cli import app
+from pytest_vrski.screen.xml import to_bytes
+from tests.support.screens import button, page
 
 APP = """
 from pytest_vrski.virtual import App, kit
@@ -73,3 +79,14 @@ def test_hooks_redact_and_see_each_action_once_live_and_in_replay(pytester):
         pytester.runpytest(*arguments).assert_outcomes(passed=2)
     frames = b"".join(load(next(pytester.path.glob("cassettes/*/test_watched"))).frames)
     assert b"[secret] mode" in frames and b"[redacted]" in frames and b"Data Saver" not in frames
+
+
+def test_an_import_masks_what_a_plugin_names(tmp_path):
+    (tmp_path / "0.xml").write_bytes(to_bytes(page(button("Card canary-91", (0, 200, 900, 400)))))
+    (tmp_path / "trace.json").write_text('{"steps": [{"dump": "0.xml"}]}')
+    undo = hooks.adopt([type("Plugin", (), {"pytest_vrski_redact": lambda self: ["canary-91"]})()])
+    try:
+        assert CliRunner().invoke(app, ["import", str(tmp_path), "--out", str(tmp_path / "out")]).exit_code == 0
+    finally:
+        undo()
+    assert b"Card [secret]" in load(tmp_path / "out").frames[0]

@@ -24,10 +24,10 @@ def import_(
     """Make a cassette from captured dumps and a log of actions."""
     from pytest_vrski.cassette.importers import import_source
     from pytest_vrski.cassette.save import check_replaceable, save
-    from pytest_vrski.redaction import Redactor
+    from pytest_vrski.hooks import new_redactor
 
     check_replaceable(out)
-    recording, notes = import_source(source, Redactor(redact or ()), screenshots.value)
+    recording, notes = import_source(source, new_redactor(redact or ()), screenshots.value)
     save(recording, out)
     for note in notes:
         tell(note)
