@@ -56,6 +56,13 @@ def Listing(items: list[T], row: Callable[[T], View], empty: str, list_id: str) 
     return Nest("FrameLayout#list_container android.view.ViewGroup#swipe_refresh", listing)
 
 
+def submit_search(ui: Ui[Any], results: PageFunction, query: str) -> None:
+    """Adds to `ui.data.searches` and opens `results(ui, query)`."""
+    if query:
+        put_first(ui.data.searches, query)
+        ui.replace(results, query)
+
+
 def SearchPage(
     ui: Ui[Any],
     hint: str,
@@ -64,13 +71,8 @@ def SearchPage(
     results: PageFunction,
     suggest: Callable[[str], Iterable[Child]],
 ) -> View:
-    """Suggests while the user types. Enter adds to `ui.data.searches` and opens `results(ui, query)`."""
-
-    def submit(query: str) -> None:
-        if query:
-            put_first(ui.data.searches, query)
-            ui.replace(results, query)
-
+    """Suggests while the user types. Enter submits the search."""
+    submit = partial(submit_search, ui, results)
     field = kit.SearchField(ui, hint, value, key=key, on_enter=lambda: submit(ui.form[key].strip()))
     recent = (kit.Item(query, "", partial(submit, query), icon="clock") for query in ui.data.searches[:10])
     typed = ui.form[key].strip()

@@ -8,6 +8,7 @@ from typing import Any
 
 from pytest_vrski.virtual import kit
 from pytest_vrski.virtual.kit import FILL, App, Column, IconButton, Item, Page, Record, Seed, Text, Ui, View
+from pytest_vrski.virtual.kit.dates import month_and_year
 from pytest_vrski.virtual.ui import Check
 
 PROVIDER = "content://com.android.calendar"
@@ -128,16 +129,16 @@ def _warning(ui: Ui[Any], event: Event) -> int:
 
 
 def _set_warning(ui: Ui[Any], event: Event, minutes: int) -> None:
-    for row in ui.table(REMINDERS).where(event_id=event.id):
-        ui.table(REMINDERS).delete(row)
+    reminders = ui.table(REMINDERS)
+    reminders.delete(*reminders.where(event_id=event.id))
     if minutes >= 0:
-        ui.table(REMINDERS).insert(event_id=event.id, minutes=minutes, method=1)
+        reminders.insert(event_id=event.id, minutes=minutes, method=1)
 
 
 @app.home("com.android.calendar.AllInOneActivity")
 def home(ui: Ui[Any]) -> View:
     chosen: date = ui.state.get("day", ui.now.date())
-    layout, month = ui.state.get("layout", "Schedule"), f"{kit.MONTHS[chosen.month - 1]} {chosen.year}"
+    layout, month = ui.state.get("layout", "Schedule"), month_and_year(chosen)
     first = chosen - (chosen.isoweekday() % 7 if layout == "Week" else 0) * _DAY
     days = [first + timedelta(n) for n in range(_DAYS_SHOWN[layout])]
 

@@ -6,6 +6,7 @@ from functools import partial
 from math import ceil
 
 from pytest_vrski.virtual import kit
+from pytest_vrski.virtual.apps import _library as library
 from pytest_vrski.virtual.kit import CENTER, FILL, App, Card, Column, IconButton, Item, Row, Seed, Text, Ui, View
 
 _TABS = {"Alarm": "bell", "Clock": "clock", "Timer": "spinner", "Stopwatch": "play", "Bedtime": "star"}
@@ -176,7 +177,7 @@ def _alarm_options(ui: ClockUi, alarm: Alarm) -> list[View]:
 
     def delete() -> None:
         alarm.enabled = False
-        ui.data.alarms = [kept for kept in ui.data.alarms if kept is not alarm]
+        library.discard(ui.data.alarms, alarm)
 
     choose = partial(kit.choose, ui, "Alarm sound", _SOUNDS, lambda sound: change(sound=sound), alarm.sound)
     ask = partial(kit.confirm, ui, f"Delete the {kit.clock_time(alarm.at)} alarm?", delete, ok="Delete")
@@ -271,7 +272,7 @@ def _timer_card(ui: ClockUi, timer: Watch) -> View:
 
     def delete() -> None:
         timer.reset()
-        ui.data.timers = [kept for kept in ui.data.timers if kept is not timer]
+        library.discard(ui.data.timers, timer)
 
     left = ceil(timer.length - timer.elapsed(ui.now))
     rename = partial(kit.prompt, ui, "Timer label", partial(setattr, timer, "label"), timer.label, hint="Label")

@@ -6,6 +6,7 @@ from functools import partial
 from urllib.parse import unquote
 
 from pytest_vrski.virtual import kit
+from pytest_vrski.virtual.apps import _library as library
 from pytest_vrski.virtual.apps import address_book as book
 from pytest_vrski.virtual.kit import (
     CENTER,
@@ -175,10 +176,8 @@ def _voicemails(ui: DialerUi) -> View:
 
 @app.on_open(lambda _, voicemail: setattr(voicemail, "heard", True))
 def listen(ui: DialerUi, voicemail: Voicemail) -> View:
-    def delete() -> None:
-        ui.data.voicemails = [kept for kept in ui.data.voicemails if kept is not voicemail]
-
-    ask = partial(kit.confirm, ui, "Delete this voicemail?", ui.closing(delete), ok="Delete")
+    delete = ui.closing(library.discard, ui.data.voicemails, voicemail)
+    ask = partial(kit.confirm, ui, "Delete this voicemail?", delete, ok="Delete")
     name = book.Directory(ui.table).name(voicemail.number)
     body = kit.Scroll(
         _caller_row(ui, name, voicemail.number, "Mobile", ui.to(history, voicemail.number)),

@@ -8,6 +8,7 @@ from posixpath import basename, dirname, split, splitext
 
 from pytest_vrski.virtual import kit
 from pytest_vrski.virtual.kit import FILL, App, Button, Column, IconButton, Nest, Note, Page, Row, Seed, Text, Ui, View
+from pytest_vrski.virtual.kit.dates import month_and_day
 from pytest_vrski.virtual.storage import Files
 
 ROOT = "/sdcard"
@@ -340,4 +341,4 @@ def _amount(ui: FilesUi, path: str) -> str:
 
 def _day(ui: FilesUi, path: str) -> str:
     day = ui.data.modified.get(path, ui.now)
-    return f"{kit.MONTHS[day.month - 1][:3]} {day.day}" + (f", {day.year}" if day.year != ui.now.year else "")
+    return month_and_day(day) + (f", {day.year}" if day.year != ui.now.year else "")

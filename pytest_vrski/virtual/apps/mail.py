@@ -8,6 +8,7 @@ from pytest_vrski.virtual import kit
 from pytest_vrski.virtual.apps import _library as library
 from pytest_vrski.virtual.apps._mail_data import OWN_ADDRESS, OWNER, Data, Message, first_data
 from pytest_vrski.virtual.kit import FILL, App, Column, Field, Handler, IconButton, Nest, Row, Text, Ui, View
+from pytest_vrski.virtual.kit.dates import time_or_day
 
 app = App("com.google.android.gm", "Gmail", data=first_data, icon="mail", color="#d1453b")
 MailUi = Ui[Data]
@@ -68,13 +69,12 @@ def _thread(ui: MailUi, message: Message) -> View:
         message.unread = False
         ui.open(compose if message.folder == "Drafts" else conversation, message)
 
-    ink, at = "text" if message.unread else "muted", message.at
+    ink = "text" if message.unread else "muted"
     party = f"To: {', '.join(message.to)}" if message.address == OWN_ADDRESS else message.sender
-    when = kit.clock_time(at) if at.date() == ui.now.date() else kit.short_date(at).partition(", ")[2]
     first = Row(
         message.unread and kit.Picture("Unread", id="unread_dot", width=8, height=8, radius=4, fill="accent"),
         Text(party, id="senders", lines=1, color=ink, width=FILL),
-        Text(when, id="date", size=12, color=ink),
+        Text(time_or_day(message.at, ui.now), id="date", size=12, color=ink),
         gap=6,
         pad=(0, 0, 12, 0),
     )

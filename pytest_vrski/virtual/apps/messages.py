@@ -21,6 +21,7 @@ from pytest_vrski.virtual.kit import (
     number_in,
     text_in,
 )
+from pytest_vrski.virtual.kit.dates import time_or_day
 from pytest_vrski.virtual.system import System
 
 SMS = "content://sms"
@@ -162,7 +163,7 @@ def _conversations(ui: MessagesUi, messages: list[Record], empty: str) -> View:
 
     def row(message: Record) -> View:
         address, sent = text_in(message, "address"), kit.from_millis(number_in(message, "date"))
-        stamp = kit.clock_time(sent) if sent.date() == ui.now.date() else kit.short_date(sent)[5:]
+        stamp = time_or_day(sent, ui.now)
         marks = kit.Row(
             book.line(address) in ui.data.pinned and kit.Icon("star", desc="Pinned", width=16, height=16),
             _is_unread(message) and kit.Icon("radio_on", desc="Unread", color="accent", width=16, height=16),
@@ -195,8 +196,7 @@ def _options(ui: MessagesUi, address: str) -> dict[str, kit.Handler]:
         leave()
 
     def delete() -> None:
-        for message in _threads(ui).get(line, []):
-            ui.table(SMS).delete(message)
+        ui.table(SMS).delete(*_threads(ui).get(line, []))
         data.archived, data.pinned = ([each for each in kept if each != line] for kept in (data.archived, data.pinned))
         leave()
 

@@ -132,9 +132,7 @@ def _found(ui: VideoUi, query: str) -> list[Video]:
 
 
 def search(ui: VideoUi, query: str = "") -> View:
-    def submit(words: str) -> None:
-        library.put_first(ui.data.searches, words)
-        ui.replace(results, words)
+    submit = partial(library.submit_search, ui, results)
 
     def suggest(typed: str) -> list[View]:
         return [Item(each.title, "", partial(submit, each.title), icon="search") for each in _found(ui, typed)]

@@ -15,12 +15,27 @@ _MOST_MILLIS = 2**45
 
 def short_date(day: date) -> str:
     """Like "Tue, Mar 11"."""
-    return f"{WEEKDAYS[day.weekday()][:3]}, {MONTHS[day.month - 1][:3]} {day.day}"
+    return f"{WEEKDAYS[day.weekday()][:3]}, {month_and_day(day)}"
+
+
+def month_and_day(day: date) -> str:
+    """Like "Mar 11"."""
+    return f"{MONTHS[day.month - 1][:3]} {day.day}"
+
+
+def month_and_year(day: date) -> str:
+    """Like "March 2025"."""
+    return f"{MONTHS[day.month - 1]} {day.year}"
 
 
 def clock_time(moment: time | datetime) -> str:
     """Like "9:30 AM"."""
     return f"{moment.hour % 12 or 12}:{moment.minute:02} {'AM' if moment.hour < 12 else 'PM'}"
+
+
+def time_or_day(moment: datetime, now: datetime) -> str:
+    """As a list of messages has it: the time if it was today, and otherwise the day."""
+    return clock_time(moment) if moment.date() == now.date() else month_and_day(moment)
 
 
 def to_millis(moment: datetime) -> int:

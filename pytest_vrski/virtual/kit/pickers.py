@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from pytest_vrski.virtual.kit.controls import PLAIN_VIEW, IconButton, Radio, Space, Text
-from pytest_vrski.virtual.kit.dates import MONTHS, short_date
+from pytest_vrski.virtual.kit.dates import month_and_year, short_date
 from pytest_vrski.virtual.kit.fields import Field, matching
 from pytest_vrski.virtual.kit.groups import Column, Grid, Row, Rows
 from pytest_vrski.virtual.kit.popups import Dialog
@@ -37,7 +37,7 @@ def MonthGrid(month: date, chosen: date | None, on_pick: Callable[[date], object
             continue
         day = month.replace(day=number)
         cell = Text(str(number), class_name=PLAIN_VIEW, checked=day == chosen, height=40, size=14, align=CENTER)
-        cell.desc, cell.on_tap = f"{number:02} {MONTHS[day.month - 1]} {day.year}", partial(on_pick, day)
+        cell.desc, cell.on_tap = f"{number:02} {month_and_year(day)}", partial(on_pick, day)
         if day == chosen:
             cell.fill, cell.color, cell.radius = "accent", "on_accent", 20
         cells.append(cell)
@@ -76,7 +76,7 @@ def _date_picker(ui: Ui[Any], initial: date, on_pick: Callable[[date], object]) 
     else:
         paging = Row(
             IconButton("previous", "Previous month", turn(-1), id="android:id/prev"),
-            Text(f"{MONTHS[month.month - 1]} {month.year}", width=FILL, align=CENTER),
+            Text(month_and_year(month), width=FILL, align=CENTER),
             IconButton("next", "Next month", turn(1), id="android:id/next"),
             pad=(12, 0, 12, 0),
         )

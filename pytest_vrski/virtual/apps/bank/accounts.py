@@ -11,6 +11,7 @@ from pytest_vrski.virtual.apps.bank import login, payments
 from pytest_vrski.virtual.apps.bank.data import Account, BankUi, Card, Transaction, first_data
 from pytest_vrski.virtual.apps.commerce import Entry, Figure, MainButton, dollars
 from pytest_vrski.virtual.kit import App, Heading, Item, Note, Page, Scroll, View
+from pytest_vrski.virtual.kit.dates import month_and_year
 
 _SECTIONS = {"Accounts": "home", "Payments": "send", "Cards": "lock"}
 _LIMITS = {dollars(cents): cents for cents in (10_000, 25_000, 50_000, 100_000)}
@@ -55,7 +56,9 @@ def transaction(ui: BankUi, shown: Transaction) -> View:
 
 def statements(ui: BankUi, account: Account) -> View:
     months = sorted({each.day.replace(day=1) for each in account.transactions}, reverse=True)
-    rows = [Item(_month_name(month), account.name, ui.to(statement, account, month), icon="file") for month in months]
+    rows = [
+        Item(month_and_year(month), account.name, ui.to(statement, account, month), icon="file") for month in months
+    ]
     return Page(ui, "Statements", Scroll(*rows))
 
 
@@ -75,7 +78,7 @@ def statement(ui: BankUi, account: Account, month: date) -> View:
 
     return Page(
         ui,
-        _month_name(month),
+        month_and_year(month),
         Figure("Money in", dollars(sum(max(each.cents, 0) for each in within))),
         Figure("Money out", dollars(-sum(min(each.cents, 0) for each in within))),
         Figure("Closing balance", dollars(account.balance - later)),
@@ -131,7 +134,3 @@ def _Transactions(ui: BankUi, shown: list[Transaction]) -> View:
 def _TransactionRow(ui: BankUi, each: Transaction) -> View:
     amount = "+" * (each.cents > 0) + dollars(each.cents)
     return Entry(each.party, kit.short_date(each.day), amount, ui.to(transaction, each))
-
-
-def _month_name(month: date) -> str:
-    return f"{kit.MONTHS[month.month - 1]} {month.year}"

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from pytest_vrski.virtual import kit
+from pytest_vrski.virtual.apps import _library as library
 from pytest_vrski.virtual.apps.commerce import Entry, MainButton, dollars
 from pytest_vrski.virtual.apps.food import ordering
 from pytest_vrski.virtual.apps.food.data import SIZES, Dish, FoodUi, Line, Order, Restaurant, first_data
@@ -50,7 +51,7 @@ def search(ui: FoodUi) -> View:
 def restaurant(ui: FoodUi, place: Restaurant) -> View:
     favorites, count = ui.data.favorites, sum(line.quantity for line in ui.data.cart.lines)
     liked = place.name in favorites
-    like = partial(favorites.remove if liked else favorites.append, place.name)
+    like = partial(library.toggle, favorites, place.name)
     star = kit.IconButton("star", "Favorite", like, checked=liked, fill="tonal" * liked, radius=24)
 
     def row(dish: Dish) -> View:
@@ -86,8 +87,7 @@ def options(ui: FoodUi, place: Restaurant, dish: Dish) -> View:
         return Row(control, bool(cents) and Text(f"+{dollars(cents)}", color="muted"), pad=(24, 0, 24, 0))
 
     def extra(name: str) -> View:
-        chosen = name in line.extras
-        return kit.Checkbox(name, chosen, partial(line.extras.remove if chosen else line.extras.append, name))
+        return kit.Checkbox(name, name in line.extras, partial(library.toggle, line.extras, name))
 
     def size(name: str) -> View:
         return kit.Radio(name, name == line.size, partial(setattr, line, "size", name))

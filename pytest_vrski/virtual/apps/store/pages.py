@@ -8,6 +8,7 @@ from urllib.parse import parse_qs
 from pytest_vrski.virtual import kit
 from pytest_vrski.virtual.accounts import ACCOUNTS, google_accounts
 from pytest_vrski.virtual.apk import app_of, make_apk
+from pytest_vrski.virtual.apps import _library as library
 from pytest_vrski.virtual.apps import google_sign_in
 from pytest_vrski.virtual.apps.commerce import Entry, Figure, MainButton, dollars
 from pytest_vrski.virtual.apps.store.catalog import CATEGORIES, Data, Listing, first_data
@@ -79,7 +80,7 @@ def details(ui: StoreUi, url: str) -> View:
         return Page(ui, "", Column(Note("Item not found."), Button("Try again", partial(ui.load, 0.5)), align=CENTER))
     package, data = listing.package, ui.data
     wished = package in data.wishlist
-    wish = partial(data.wishlist.remove if wished else data.wishlist.append, package)
+    wish = partial(library.toggle, data.wishlist, package)
     names = Column(Text(listing.title, size=24), Text(listing.developer, color="accent"), width=FILL)
     facts = {f"{listing.rating} stars": "Rating", f"{listing.megabytes} MB": "Size", listing.category: "Category"}
     cells = [Column(Text(fact), Text(name, size=12, color="muted"), align=CENTER) for fact, name in facts.items()]
@@ -112,8 +113,7 @@ def account(ui: StoreUi) -> View:
 
     def row(email: str) -> View:
         def remove() -> None:
-            for entry in table.where(name=email):
-                table.delete(entry)
+            table.delete(*table.where(name=email))
 
         ask = partial(kit.confirm, ui, f"Remove {email} from this phone?", remove, ok="Remove account")
         return Entry(email, "", "", partial(kit.show_menu, ui, {"Remove account": ask}, "sheet"), kit.Icon("person"))
