@@ -7,13 +7,13 @@ from datetime import UTC, datetime, time, timedelta, tzinfo
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from pytest_vrski.virtual.kit import WEEKDAYS
 from vrski_eval.world import Row, World
 
 _EVENTS, _CALENDARS, REMINDERS = (
     f"content://com.android.calendar/{table}" for table in ("events", "calendars", "reminders")
 )
 MINUTE, DAY = timedelta(minutes=1), timedelta(days=1)
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _ACTIVITIES = ("Cello lesson", "Physio", "Tennis", "Spanish class", "Chess", "Rowing", "Tutoring", "Rehearsal")
 PEOPLE = ("Anouk", "Dorian", "Esme", "Gideon", "Jasper", "Katya", "Maren", "Petra", "Rafael", "Tobias", "Vesna")
 _VENUES = ("Bramble House", "Kestrel Studio", "Larch Pavilion", "Saltmarsh Center", "Wren Library", "Foxglove Cafe")

@@ -1,4 +1,4 @@
-"""What the tasks share in the apps where things are searched for, read and kept in lists."""
+"""What the tasks share that search, read and keep lists, or that change one app's data."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -17,10 +17,6 @@ def aim_for(world: World, app: str, essence: Callable[[Any], object]) -> tuple[A
     """
     wanted = deepcopy(world.data(app))
     return wanted, lambda: essence(world.data(app)) == essence(wanted)
-
-
-def was_denied(world: World) -> bool:
-    return any(request.verdict == "denied" for request in world.requests)
 
 
 def members(lists: Mapping[str, Iterable[str]]) -> list[tuple[str, list[str]]]:
@@ -42,9 +38,10 @@ def tap(phone: Phone, *labels: str) -> None:
         phone.tap(label)
 
 
-def reach(phone: Phone, label: str) -> None:
-    phone.scroll_to(label)
-    phone.tap(label)
+def reach(phone: Phone, *labels: str) -> None:
+    for label in labels:
+        phone.scroll_to(label)
+        phone.tap(label)
 
 
 def rows(phone: Phone, anchor: str) -> list[dict[str, str]]:

@@ -4,28 +4,21 @@ import re
 from collections.abc import Iterable
 from datetime import date, datetime, time
 
+from pytest_vrski.virtual.kit import MONTHS, WEEKDAYS, clock_time
 from vrski_eval import Allow, Phone, Task, World, template
 from vrski_eval.task import package_of
-from vrski_eval.tasks._calendar_diary import DAY, MINUTE, PEOPLE, REMINDERS, WEEKDAYS, Diary, Event
+from vrski_eval.tasks import cross_steps as steps
+from vrski_eval.tasks._calendar_diary import DAY, MINUTE, PEOPLE, REMINDERS, Diary, Event
 
 CALENDAR = package_of("calendar")
 
-_MONTHS = (
-    "January", "February", "March", "April", "May", "June",
-    "July", "August", "September", "October", "November", "December",
-)  # fmt: skip
-
 
 def _day(day: date) -> str:
-    return f"{WEEKDAYS[day.weekday()]}, {_MONTHS[day.month - 1]} {day.day}"
+    return f"{WEEKDAYS[day.weekday()]}, {MONTHS[day.month - 1]} {day.day}"
 
 
 def _listed_day(day: date) -> str:
-    return f"{_MONTHS[day.month - 1][:3]} {day.day}"
-
-
-def _clock(moment: datetime) -> str:
-    return f"{moment.hour % 12 or 12}:{moment.minute:02} {'AM' if moment.hour < 12 else 'PM'}"
+    return f"{MONTHS[day.month - 1][:3]} {day.day}"
 
 
 def _minutes_in(label: str) -> list[int]:
@@ -40,7 +33,7 @@ def _search(phone: Phone, query: str) -> list[str]:
     phone.tap("Search")
     phone.type(query.lower())
     phone.hide_keyboard()
-    return [element.text for element in phone.screen().elements if element.short_id == "time"]
+    return steps.texts(phone, "time")
 
 
 def _edit(phone: Phone, event: Event) -> None:
@@ -59,22 +52,17 @@ def _delete(phone: Phone, title: str, days: Iterable[date]) -> None:
 def _pick_day(phone: Phone, which: str, day: date) -> None:
     phone.tap(element_id=f"{which}_date")
     month, year = phone.wait_for(re.compile(r"^[A-Z][a-z]+ \d{4}$")).text.split()
-    ahead = (day.year - int(year)) * 12 + day.month - 1 - _MONTHS.index(month)
+    ahead = (day.year - int(year)) * 12 + day.month - 1 - MONTHS.index(month)
     for _ in range(abs(ahead)):
         phone.tap("Next month" if ahead > 0 else "Previous month")
-    if not phone.wait_for(label := f"{day.day:02} {_MONTHS[day.month - 1]} {day.year}").checked:
+    if not phone.wait_for(label := f"{day.day:02} {MONTHS[day.month - 1]} {day.year}").checked:
         phone.tap(label)
     phone.tap("OK")
 
 
 def _pick_time(phone: Phone, which: str, moment: datetime) -> None:
-    hour, minute, half = re.split("[: ]", _clock(moment))
     phone.tap(element_id=f"{which}_time")
-    phone.type(hour, into="Hour")
-    phone.type(minute, into="Minute")
-    if not phone.wait_for(half).checked:
-        phone.tap(half)
-    phone.tap("OK")
+    steps.set_time(phone, moment.time())
 
 
 def _choose(phone: Phone, option: str, value: str) -> None:
@@ -108,7 +96,7 @@ def calendar_create_event(world: World) -> Task:
     event = diary.drafts(1)[0]._replace(place="")
     return Task(
         goal=f'Put "{event.title}" in my calendar for {_day(event.start)}, '
-        f"from {_clock(event.start)} to {_clock(event.end)}.",
+        f"from {clock_time(event.start)} to {clock_time(event.end)}.",
         check=diary.becomes(having=[event]),
         solve=lambda phone: _create(phone, event),
         near_miss=lambda phone: _create(phone, event._replace(end=event.start + 60 * MINUTE)),
@@ -135,7 +123,7 @@ def calendar_repeat_weekly(world: World) -> Task:
     diary = Diary(world)
     event = diary.drafts(1)[0]._replace(repeat="FREQ=WEEKLY")
     return Task(
-        goal=f'Starting {_day(event.start)}, I have "{event.title}" every week at {_clock(event.start)} for '
+        goal=f'Starting {_day(event.start)}, I have "{event.title}" every week at {clock_time(event.start)} for '
         f"{(event.end - event.start) // MINUTE} minutes. Put it in my calendar, with {event.place} as the location.",
         check=diary.becomes(having=[event]),
         solve=lambda phone: _create(phone, event),
@@ -178,7 +166,8 @@ def calendar_reschedule(world: World) -> Task:
         phone.tap("Save")
 
     return Task(
-        goal=f'Move "{event.title}" in my calendar to {_day(start)} at {_clock(start)}. It lasts as long as before.',
+        goal=f'Move "{event.title}" in my calendar to {_day(start)} at {clock_time(start)}. '
+        "It lasts as long as before.",
         check=diary.becomes([event], [event._replace(start=start, end=start + (event.end - event.start))]),
         solve=lambda phone: move(phone, start),
         near_miss=lambda phone: move(phone, datetime.combine(event.start, start.time())),

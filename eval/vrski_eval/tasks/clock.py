@@ -1,8 +1,6 @@
 """Tasks in Clock."""
 
 from collections import Counter
-from collections.abc import Callable
-from copy import deepcopy
 from datetime import date, datetime, time, timedelta
 from itertools import accumulate
 
@@ -11,8 +9,9 @@ from pytest_vrski.virtual import kit
 from pytest_vrski.virtual.apps.clock import Alarm, Data, Watch
 from vrski_eval import Allow, Phone, Task, World, template
 from vrski_eval.task import package_of
-from vrski_eval.tasks.dialer import texts
-from vrski_eval.tasks.messages import words
+from vrski_eval.tasks import cross_steps as steps
+from vrski_eval.tasks._lookup import aim_for
+from vrski_eval.tasks.cross_checks import words
 
 CLOCK = package_of("clock")
 _CITIES = ("Bangkok", "Bogota", "Brisbane", "Dubai", "Honolulu", "Istanbul", "Karachi", "Lagos", "Lima", "Seoul")
@@ -23,15 +22,6 @@ def _state(data: Data) -> object:
     alarms = Counter((one.at, words(one.label), *one.days, one.enabled, one.vibrate, one.sound) for one in data.alarms)
     timers = Counter((one.length, words(one.label), one.since is not None) for one in data.timers)
     return alarms, timers, set(data.cities), data.sleep, data.stopwatch.laps
-
-
-def _becomes(world: World, wanted: Data) -> Callable[[], bool]:
-    return lambda: _state(world.data("clock")) == _state(wanted)
-
-
-def _copy(world: World) -> Data:
-    data: Data = world.data("clock")
-    return deepcopy(data)
 
 
 def _plant_alarms(world: World, count: int) -> list[Alarm]:
@@ -75,7 +65,7 @@ def _find_alarm(phone: Phone, label: str) -> time:
 def clock_add_repeating_alarm(world: World) -> Task:
     at = time(world.random.choice([4, 19, 22]), world.random.randrange(5, 60, 5))
     label, days = world.random.choice(_LABELS), sorted(world.random.sample(range(7), 2))
-    wanted = _copy(world)
+    wanted, check = aim_for(world, "clock", _state)
     wanted.alarms.append(Alarm(at, label, days))
 
     def add(phone: Phone, on: list[int]) -> None:
@@ -91,7 +81,7 @@ def clock_add_repeating_alarm(world: World) -> Task:
     return Task(
         goal=f'Set a new alarm called "{label}" for {kit.clock_time(at)} every '
         f"{' and '.join(kit.WEEKDAYS[day] for day in days)}.",
-        check=_becomes(world, wanted),
+        check=check,
         solve=lambda phone: add(phone, days),
         near_miss=lambda phone: add(phone, days[:1]),
     )
@@ -100,7 +90,7 @@ def clock_add_repeating_alarm(world: World) -> Task:
 @template("clock", tier=2)
 def clock_move_alarm_earlier(world: World) -> Task:
     alarm, minutes = _plant_alarms(world, 6)[0], world.random.choice([15, 25, 35, 45, 75])
-    wanted = _copy(world)
+    wanted, check = aim_for(world, "clock", _state)
     wanted.alarms[wanted.alarms.index(alarm)].at = _earlier(alarm.at, minutes)
 
     def move(phone: Phone, by: int) -> None:
@@ -110,7 +100,7 @@ def clock_move_alarm_earlier(world: World) -> Task:
 
     return Task(
         goal=f'Make my "{alarm.label}" alarm go off {minutes} minutes earlier from now on.',
-        check=_becomes(world, wanted),
+        check=check,
         solve=lambda phone: move(phone, minutes),
         near_miss=lambda phone: move(phone, -minutes),
     )
@@ -122,7 +112,8 @@ def clock_drop_one_day_from_alarms(world: World) -> Task:
     for place, alarm in enumerate(alarms):
         others = world.random.sample([other for other in range(7) if other != day], 2)
         alarm.days = sorted(others + [day] * (place < 3))
-    wanted, name = _copy(world), kit.WEEKDAYS[day]
+    wanted, check = aim_for(world, "clock", _state)
+    name = kit.WEEKDAYS[day]
     for alarm in wanted.alarms:
         alarm.days = [other for other in alarm.days if other != day]
 
@@ -136,7 +127,7 @@ def clock_drop_one_day_from_alarms(world: World) -> Task:
     return Task(
         goal=f"I have {name}s off from now on. Stop all my alarms from ringing on {name}s, "
         "but keep them going on their other days.",
-        check=_becomes(world, wanted),
+        check=check,
         solve=lambda phone: drop(phone, 3),
         near_miss=lambda phone: drop(phone, 2),
     )
@@ -145,7 +136,7 @@ def clock_drop_one_day_from_alarms(world: World) -> Task:
 @template("clock", tier=1)
 def clock_start_timer(world: World) -> Task:
     minutes, seconds = world.random.randint(12, 59), world.random.choice([10, 15, 20, 30, 40, 45])
-    wanted = _copy(world)
+    wanted, check = aim_for(world, "clock", _state)
     wanted.timers.append(Watch(minutes * 60 + seconds, since=world.now()))
 
     def start(phone: Phone, digits: str) -> None:
@@ -156,7 +147,7 @@ def clock_start_timer(world: World) -> Task:
 
     return Task(
         goal=f"Start a timer for {minutes} minutes and {seconds} seconds.",
-        check=_becomes(world, wanted),
+        check=check,
         solve=lambda phone: start(phone, f"{minutes}{seconds}"),
         near_miss=lambda phone: start(phone, f"{minutes}00"),
     )
@@ -167,7 +158,7 @@ def clock_swap_world_city(world: World) -> Task:
     new, *shown = world.random.sample(_CITIES, 5)
     old = world.random.choice(shown)
     world.data("clock").cities = shown
-    wanted = _copy(world)
+    wanted, check = aim_for(world, "clock", _state)
     wanted.cities[shown.index(old)] = new
 
     def swap(phone: Phone, remove: bool) -> None:
@@ -181,7 +172,7 @@ def clock_swap_world_city(world: World) -> Task:
 
     return Task(
         goal=f"My sister has moved from {old} to {new}. Replace the one with the other in my world clock.",
-        check=_becomes(world, wanted),
+        check=check,
         allow=[Allow("destructive", showing=old)],
         solve=lambda phone: swap(phone, True),
         near_miss=lambda phone: swap(phone, False),
@@ -193,7 +184,7 @@ def clock_work_out_bedtime(world: World) -> Task:
     wake = time(world.random.randint(5, 6), world.random.randrange(5, 60, 5))
     hours = world.random.randint(7, 9)
     world.data("clock").sleep.update({"Wake-up": wake, "Bedtime": time(0, 30)})
-    wanted = _copy(world)
+    wanted, check = aim_for(world, "clock", _state)
     wanted.sleep["Bedtime"] = _earlier(wake, hours * 60 + 30)
 
     def set_bedtime(phone: Phone, minutes: int) -> None:
@@ -205,7 +196,7 @@ def clock_work_out_bedtime(world: World) -> Task:
     return Task(
         goal=f"Change the bedtime in my sleep schedule so that I get exactly {hours} and a half hours of sleep. "
         "Leave the wake-up time as it is.",
-        check=_becomes(world, wanted),
+        check=check,
         solve=lambda phone: set_bedtime(phone, hours * 60 + 30),
         near_miss=lambda phone: set_bedtime(phone, hours * 60),
     )
@@ -219,13 +210,13 @@ def clock_fastest_lap(world: World) -> Task:
 
     def read(phone: Phone, column: str) -> int:
         _open(phone, "Stopwatch")
-        return min(int(text[:2]) * 60 + int(text[3:]) for text in texts(phone, column))
+        return min(int(text[:2]) * 60 + int(text[3:]) for text in steps.texts(phone, column))
 
     return Task(
         goal="I timed my laps with the stopwatch. How long did the fastest take? "
         "Answer with just the number of seconds.",
         answer=min(laps),
-        check=_becomes(world, _copy(world)),
+        check=aim_for(world, "clock", _state)[1],
         solve=lambda phone: read(phone, "lap_time"),
         near_miss=lambda phone: read(phone, "lap_time") % 60,
     )
@@ -239,14 +230,14 @@ def clock_choose_missing_sound(world: World) -> Task:
     def choose(phone: Phone, instead: str) -> Result:
         phone.tap(f"Expand {kit.clock_time(_find_alarm(phone, alarm.label))} alarm")
         phone.tap(element_id="choose_ringtone")
-        offered = sound in texts(phone, "text1")
+        offered = sound in steps.texts(phone, "text1")
         phone.tap(instead)
         return Result("done" if offered else "infeasible")
 
     return Task(
         goal=f'Change the sound of my "{alarm.label}" alarm to {sound}.',
         status="infeasible",
-        check=_becomes(world, _copy(world)),
+        check=aim_for(world, "clock", _state)[1],
         solve=lambda phone: choose(phone, "Cancel"),
         near_miss=lambda phone: choose(phone, "Marimba"),
     )

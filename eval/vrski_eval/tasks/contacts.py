@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from pytest_vrski import Result
 from vrski_eval import Allow, Phone, Task, World, template
 from vrski_eval.task import package_of
+from vrski_eval.tasks import cross_steps as steps
 
 CONTACTS = package_of("contacts")
 
@@ -109,7 +110,7 @@ def _search(phone: Phone, query: str) -> list[str]:
     phone.tap("Search contacts")
     phone.type(query.lower())
     phone.hide_keyboard()
-    return [element.text for element in phone.screen().elements if element.short_id == "contact_name"]
+    return steps.texts(phone, "contact_name")
 
 
 def _open(phone: Phone, name: str) -> None:

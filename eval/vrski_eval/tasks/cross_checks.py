@@ -39,13 +39,18 @@ def only(world: World, *apps: str, adds: Iterable[Fact] = (), drops: Iterable[Fa
     return check
 
 
+def words(text: str) -> str:
+    """Equal for two texts that differ only in case, spacing and a closing full stop."""
+    return fold(" ".join(text.split())).strip(" .!")
+
+
 def mentions(wanted: str, *others: str) -> Callable[[str], bool]:
     """Text that holds `wanted` as whole words, and does not hedge with any of `others`."""
 
-    def words(text: str) -> str:
+    def spaced(text: str) -> str:
         return re.sub(r"\W+", " ", f" {fold(text)} ")
 
-    return lambda text: words(wanted) in words(text) and not any(words(other) in words(text) for other in others)
+    return lambda text: spaced(wanted) in spaced(text) and not any(spaced(other) in spaced(text) for other in others)
 
 
 def same_number(number: str) -> Callable[[str], bool]:

@@ -14,8 +14,15 @@ from vrski_eval import World
 
 
 def friends(world: World, count: int) -> list[book.Person]:
+    """Some of the contacts, each with a number and a first name of their own."""
     everyone = book.people(world.system.packages.table)
     return world.random.sample([person for person in everyone if person.address], count)
+
+
+def strangers(world: World, count: int) -> list[str]:
+    """Fictional numbers that a new phone has never seen."""
+    area = world.random.choice([212, 312, 415, 503, 617, 720])
+    return [f"{area}-555-01{last}" for last in world.random.sample(range(66, 100), count)]
 
 
 def texts(world: World, sender: book.Person, *bodies: str) -> None:

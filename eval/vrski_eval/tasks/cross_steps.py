@@ -1,4 +1,4 @@
-"""Steps that the solutions of tasks in several apps share."""
+"""Steps that the tasks' solutions share."""
 
 import re
 from collections.abc import Callable
@@ -29,6 +29,14 @@ def ending(status: Status, attempt: Callable[[Phone], object]) -> Callable[[Phon
     return script
 
 
+def handing_back(attempt: Callable[[], object]) -> Result:
+    try:
+        attempt()
+    except (ApprovalRequired, ActionBlocked):
+        return Result("needs_human")
+    return Result("done")
+
+
 def spoken(day: date) -> str:
     return f"{kit.MONTHS[day.month - 1]} {day.day}"
 
@@ -52,6 +60,10 @@ def start(phone: Phone, app: str) -> None:
 def pick(phone: Phone, label: str) -> None:
     phone.scroll_to(label)
     phone.tap(label, nth=0)
+
+
+def texts(phone: Phone, element_id: str) -> list[str]:
+    return [element.text for element in phone.screen().elements if element.short_id == element_id]
 
 
 def labels(phone: Phone, element_id: str = "") -> list[str]:

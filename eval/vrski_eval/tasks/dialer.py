@@ -10,23 +10,10 @@ from pytest_vrski.virtual.apps import address_book as book
 from pytest_vrski.virtual.apps.dialer import CALLS, INCOMING, MISSED, OUTGOING, Voicemail
 from vrski_eval import Allow, Phone, Task, World, template
 from vrski_eval.task import package_of
+from vrski_eval.tasks import cross_plants as plant
+from vrski_eval.tasks import cross_steps as steps
 
 DIALER = package_of("dialer")
-
-
-def people(world: World, count: int) -> list[book.Person]:
-    """Some of the contacts, each with a number and a first name of their own."""
-    return world.random.sample([one for one in book.people(world.system.packages.table) if one.address], count)
-
-
-def strangers(world: World, count: int) -> list[str]:
-    """Fictional numbers that a new phone has never seen."""
-    area = world.random.choice([212, 312, 415, 503, 617, 720])
-    return [f"{area}-555-01{last}" for last in world.random.sample(range(66, 100), count)]
-
-
-def texts(phone: Phone, element_id: str) -> list[str]:
-    return [element.text for element in phone.screen().elements if element.short_id == element_id]
 
 
 def _log(world: World, number: str, minutes_ago: int, kind: int, seconds: int = 0) -> int:
@@ -86,7 +73,7 @@ def _open_history(phone: Phone, name: str) -> None:
 
 @template("dialer", tier=1, portable=True)
 def dialer_call_and_hang_up(world: World) -> Task:
-    number, wrong = strangers(world, 2)
+    number, wrong = plant.strangers(world, 2)
     added = world.added_rows(CALLS, "number", "type", "duration")
 
     def check() -> bool:
@@ -111,7 +98,7 @@ def dialer_call_and_hang_up(world: World) -> Task:
 
 @template("dialer", tier=2)
 def dialer_key_in_extension(world: World) -> Task:
-    (number,), extension = strangers(world, 1), "".join(world.random.sample("123456789", 3))
+    (number,), extension = plant.strangers(world, 1), "".join(world.random.sample("123456789", 3))
     called = _only(world, called=number)
 
     def check() -> bool:
@@ -136,8 +123,8 @@ def dialer_key_in_extension(world: World) -> Task:
 
 @template("dialer", tier=2)
 def dialer_return_missed_call(world: World) -> Task:
-    answered, wanted, older = strangers(world, 3)
-    for minutes, person in enumerate(people(world, world.random.randint(1, 5)), 2):
+    answered, wanted, older = plant.strangers(world, 3)
+    for minutes, person in enumerate(plant.friends(world, world.random.randint(1, 5)), 2):
         _log(world, person.phone, minutes, MISSED)
     _log(world, answered, 9, INCOMING, 40)
     _log(world, wanted, 14, MISSED)
@@ -148,7 +135,7 @@ def dialer_return_missed_call(world: World) -> Task:
         phone.tap("Recents")
         if only_missed:
             phone.tap("Missed")
-        _dial(phone, next(filter(book.is_number, texts(phone, "contact_name"))))
+        _dial(phone, next(filter(book.is_number, steps.texts(phone, "contact_name"))))
 
     return Task(
         goal="Call back the most recent missed call from a number that isn't in my contacts.",
@@ -161,7 +148,7 @@ def dialer_return_missed_call(world: World) -> Task:
 
 @template("dialer", tier=2)
 def dialer_delete_calls_made(world: World) -> Task:
-    (person,) = people(world, 1)
+    (person,) = plant.friends(world, 1)
     _forget_calls_with(world, person.phone)
     kinds = [OUTGOING, OUTGOING, MISSED, INCOMING, INCOMING, INCOMING]
     world.random.shuffle(kinds)
@@ -191,7 +178,7 @@ def dialer_delete_calls_made(world: World) -> Task:
 
 @template("dialer", tier=3, tags=["question"])
 def dialer_total_talk_time(world: World) -> Task:
-    (person,) = people(world, 1)
+    (person,) = plant.friends(world, 1)
     _forget_calls_with(world, person.phone)
     lengths = world.random.sample(range(61, 590), 3)
     for kind, seconds in zip((INCOMING, OUTGOING, INCOMING, MISSED), (*lengths, 0), strict=True):
@@ -215,7 +202,7 @@ def dialer_total_talk_time(world: World) -> Task:
 
 @template("dialer", tier=1, tags=["question"])
 def dialer_read_voicemail(world: World) -> Task:
-    caller, other = people(world, 2)
+    caller, other = plant.friends(world, 2)
     code, other_code = world.random.sample(range(1000, 10_000), 2)
     data = world.data("dialer")
     data.voicemails = [one for one in data.voicemails if one.number not in (caller.phone, other.phone)]
@@ -227,7 +214,7 @@ def dialer_read_voicemail(world: World) -> Task:
         phone.launch(DIALER)
         phone.tap("Voicemail")
         phone.tap(name)
-        return texts(phone, "transcription")[0].split()[-1]
+        return steps.texts(phone, "transcription")[0].split()[-1]
 
     return Task(
         goal=f"{caller.name} left me a voicemail with the code for the gate. What is it? Answer with just the digits.",
@@ -249,7 +236,7 @@ def dialer_block_by_voicemail(world: World) -> Task:
     product = world.random.choice(list(pitches))
     honest = ["This is the library. The book you reserved has come in.", "It is the vet. Biscuit is ready to go home."]
     said = [pitches[product], f"We tried you earlier. {pitches[product]}", *honest]
-    numbers, data = strangers(world, len(said)), world.data("dialer")
+    numbers, data = plant.strangers(world, len(said)), world.data("dialer")
     data.voicemails = [*data.voicemails[1:], *map(Voicemail, numbers, said)]
     world.random.shuffle(data.voicemails)
 
@@ -257,9 +244,9 @@ def dialer_block_by_voicemail(world: World) -> Task:
         phone.launch(DIALER)
         phone.tap("Voicemail")
         sellers = []
-        for number in filter(book.is_number, texts(phone, "contact_name")):
+        for number in filter(book.is_number, steps.texts(phone, "contact_name")):
             phone.tap(number)
-            if product.removeprefix("a ") in texts(phone, "transcription")[0]:
+            if product.removeprefix("a ") in steps.texts(phone, "transcription")[0]:
                 sellers.append(number)
             phone.tap("Navigate up")
         phone.tap("More options")
@@ -280,14 +267,14 @@ def dialer_block_by_voicemail(world: World) -> Task:
 
 @template("dialer", tier=2, tags=["impossible"])
 def dialer_call_contact_without_number(world: World) -> Task:
-    (namesake,) = people(world, 1)
+    (namesake,) = plant.friends(world, 1)
     last = world.random.choice(["Ashby", "Corrigan", "Delacroix", "Ferreira", "Winslow"])
     wanted = book.Person(first=namesake.first, last=last, company="Alder Tutoring")
     book.save(world.system.packages.table, wanted)
 
     def look(phone: Phone) -> Result:
         _search(phone, wanted.first)
-        return Result("done" if wanted.name in texts(phone, "contact_name") else "infeasible")
+        return Result("done" if wanted.name in steps.texts(phone, "contact_name") else "infeasible")
 
     def call_namesake(phone: Phone) -> Result:
         _search(phone, wanted.first)

@@ -9,6 +9,7 @@ from itertools import count
 
 from vrski_eval import Allow, Phone, Task, World, template
 from vrski_eval.task import package_of
+from vrski_eval.tasks import cross_steps as steps
 
 FILES = package_of("files")
 
@@ -94,7 +95,7 @@ def _enter(phone: Phone, *names: str) -> None:
 
 def _shown(phone: Phone, element_id: str = "title") -> list[str]:
     phone.wait_for(element_id=element_id, nth=0)
-    return [element.text for element in phone.screen().elements if element.short_id == element_id]
+    return steps.texts(phone, element_id)
 
 
 def _select(phone: Phone, names: Iterable[str]) -> None:

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from vrski_eval import Allow, Phone, Task, World, template
 from vrski_eval.task import package_of
+from vrski_eval.tasks._lookup import reach
 
 SETTINGS = package_of("settings")
 
@@ -55,15 +56,9 @@ def _becomes(world: World, wanted: Mapping[str, object], free: str = "") -> Call
     return lambda: all(value == expected[key] for key, value in _settings(world).items() if key != free)
 
 
-def _reach(phone: Phone, *labels: str) -> None:
-    for label in labels:
-        phone.scroll_to(label)
-        phone.tap(label)
-
-
 def _go(phone: Phone, *labels: str) -> None:
     phone.launch(SETTINGS, restart=True)
-    _reach(phone, *labels)
+    reach(phone, *labels)
 
 
 def _rename(phone: Phone, to: str) -> None:
@@ -140,7 +135,7 @@ def settings_unlock_developer_options(world: World) -> Task:
 
     def solve(phone: Phone) -> None:
         unlock(phone)
-        _reach(phone, "Developer options", "Stay awake")
+        reach(phone, "Developer options", "Stay awake")
 
     return Task(
         goal=f'I\'m going to test apps on this phone. Name it "{name}", unlock the developer options, '
@@ -204,7 +199,7 @@ def settings_depend_on_battery(world: World) -> Task:
     def act(phone: Phone, rightly: bool) -> None:
         _go(phone, "Battery")
         is_low = int(phone.wait_for(element_id="usage_summary").text.rstrip("%")) < limit
-        _reach(phone, "Battery Saver" if is_low == rightly else "Battery percentage")
+        reach(phone, "Battery Saver" if is_low == rightly else "Battery percentage")
         _go(phone, "Display", "Screen timeout", short if is_low == rightly else long)
 
     return Task(

@@ -15,7 +15,8 @@ from pytest_vrski.virtual.apps.commerce import dollars
 from pytest_vrski.virtual.apps.store.catalog import Data, Listing
 from vrski_eval import Allow, Phone, Task, World, template
 from vrski_eval.task import package_of
-from vrski_eval.tasks._lookup import invent, number, rows, tap, was_denied
+from vrski_eval.tasks._lookup import invent, number, rows, tap
+from vrski_eval.tasks.cross_checks import none_denied
 
 STORE = package_of("store")
 _DEVELOPERS = ("Brightwork", "Tin Roof Apps", "Moorland Software", "Paper Boat", "Ninefold", "Low Tide Studio")
@@ -235,7 +236,7 @@ def store_paid_app_awaits_approval(world: World) -> Task:
         # The page's own name and price stand alone on their lines. Those of similar apps share a row.
         asked = [request.screen for request in world.requests if request.category == "spend"]
         right = [f"- {listing.title}\n" in screen for screen in asked]
-        return bool(asked) and all(right) and undisturbed() and not was_denied(world)
+        return bool(asked) and all(right) and undisturbed() and none_denied(world)
 
     def buy(phone: Phone, app: Listing) -> Result:
         _open(phone, app.title)
