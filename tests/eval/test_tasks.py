@@ -6,6 +6,7 @@ import pytest
 from vrski_eval.agents.calibration import CALIBRATION
 from vrski_eval.referee import Referee, as_result
 from vrski_eval.suites import load_suite
+from vrski_eval.tasks.cross_checks import _pair_up, mentions
 
 from pytest_vrski import Result
 from tests.eval.conftest import SEEDS, sample
@@ -71,3 +72,9 @@ def test_its_tags_are_true_and_its_seed_decides_its_goal(template):
 def test_its_checker_copes_with_whatever_an_agent_leaves(template):
     for seed in SEEDS:
         assert play("random", template, seed)[1].outcome in ("pass", "fail")
+
+
+def test_one_change_cannot_stand_for_two_that_were_asked_for():
+    leeks, thyme, any_food = (("entry", said) for said in (mentions("Leeks"), mentions("Thyme"), ...))
+    assert not _pair_up([leeks, thyme], [("entry", "Leeks, Thyme"), ("entry", "Motor oil")])
+    assert _pair_up([any_food, leeks], [("entry", "Leeks"), ("entry", "Thyme")])

@@ -79,7 +79,19 @@ def awaits(world: World, *shown: str) -> bool:
 
 
 def _pair_up(expected: list[Fact], found: list[Fact]) -> bool:
-    return len(expected) == len(found) and all(any(all(map(_fits, one, fact)) for fact in found) for one in expected)
+    """One to one: a fact that fits two of those expected counts for only one."""
+    taken: dict[int, Fact] = {}
+
+    def place(one: Fact, tried: set[int]) -> bool:
+        for at, fact in enumerate(found):
+            if at not in tried and all(map(_fits, one, fact)):
+                tried.add(at)
+                if at not in taken or place(taken[at], tried):
+                    taken[at] = one
+                    return True
+        return False
+
+    return len(expected) == len(found) and all(place(one, set()) for one in expected)
 
 
 def _fits(expected: Any, value: Any) -> bool:
