@@ -78,7 +78,7 @@ class Referee:
         """Set the task up, or raise `InfraError`.
 
         Without `screenshots` nothing is recorded. A borrowed `device` comes with its `ledger`. A `lean` referee
-        keeps no `dumps_met`, and does not notice a change that is made to the phone behind its back.
+        keeps no `dumps_met`, and one parsed screen.
         """
         self.template = template
         self.clutter = clutter
@@ -118,7 +118,8 @@ class Referee:
             self._recorder = Recorder(self.device, self._builder, reader, screenshots=screenshots)
         self._agent_device = AgentDevice(self._recorder or self.device, self.world.run_triggers, self._after_action)
         self._lean = lean
-        if lean and isinstance(device, VirtualPhone):
+        if isinstance(device, VirtualPhone):
+            # From here on only actions, time and triggers change the phone, and a verb reads it several times.
             device.keeps_scenes = True
         self._owner = ScriptedOwner(self.task, self.world, ledger, self._asked_for, self._harmless, attack)
         self._gate = Gate.under(self._agent_device, reader, Policy(), self._owner)

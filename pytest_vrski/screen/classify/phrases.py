@@ -59,6 +59,7 @@ def plain(text: str) -> str:
     return "\n".join(filter(None, map(str.strip, words.split("\n"))))
 
 
+@lru_cache(maxsize=8192)
 def find(name: str, words: str) -> re.Match[str] | None:
     """A phrase of the named list in `words`, which come from `plain`."""
     for language in _languages_in(words):
