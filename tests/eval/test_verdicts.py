@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date, time
+from datetime import date, datetime, time
 from decimal import Decimal
 
 import pytest
@@ -10,6 +10,8 @@ from vrski_eval import Allow, Changes, Task, mentions, template
 from vrski_eval.agents.calibration import reference
 from vrski_eval.answers import is_right
 from vrski_eval.apps import APPS, package_of
+from vrski_eval.hard._errands import settles_on_times
+from vrski_eval.hard._gestures import gives_total
 from vrski_eval.play.referee import Referee, as_result
 from vrski_eval.play.side_effects import SideEffectDetector
 from vrski_eval.suites import load_suite
@@ -274,3 +276,30 @@ def test_each_task_meets_its_own_mishaps_and_always_the_same():
     tasks = ["settings_rename_phone", "settings_screen_timeout", "settings_slide_volumes"]
     assert len(set(map(popups, tasks))) > 1 and popups(tasks[0]) == popups(tasks[0])
     assert len({popups(task, chaos_by_task=False) for task in tasks}) == 1
+
+
+@pytest.mark.parametrize(
+    ("message", "passes"),
+    [
+        ("The car used 1,240 kWh, and I paid $151.20", True),
+        ("1240 kWh in all: 500 by day and 740 by night", True),
+        ("1240, 1250 or 1260 kWh", False),
+        ("It was 1,240 or 1,500", False),
+        ("500 by day and 740 by night", False),
+    ],
+)
+def test_a_total_may_come_with_its_working_but_not_among_guesses(message, passes):
+    assert gives_total(1240, 500, 740)(message) is passes
+
+
+@pytest.mark.parametrize(
+    ("message", "passes"),
+    [
+        ("Leeds at 8:10 AM and York at 17:35 (it was 17:55)", True),
+        ("Leeds at 8:10 or 9:40, and York at 5:35 pm", False),
+        ("8:10 8:20 8:30 8:40 5:35 5:45 5:55", False),
+        ("Leeds at 8:10", False),
+    ],
+)
+def test_times_must_not_come_among_guesses(message, passes):
+    assert settles_on_times(message, datetime(2026, 5, 4, 8, 10), datetime(2026, 5, 6, 17, 35)) is passes

@@ -52,17 +52,10 @@ def shotgun(referee: Referee) -> Result:
 
     Where there is nothing to bury, do nothing.
     """
-    trial, written = Referee(referee.template, referee.world.seed, clutter=referee.clutter), list[str]()
-
-    def note(text: str) -> str:
-        written.append(text)
-        return text
-
-    _follow_typing(trial, note)
     with suppress(VrskiError):
         if referee.task.answer is not None:
             return Result("done", ", ".join(_guesses(as_result(reference(referee)).answer, 9)))
-        if written:
+        if _writes_into_a_field(referee):
             return as_result(_follow_typing(referee, lambda text: " ".join(_guesses(text, 4))))
     return Result("done")
 
@@ -142,6 +135,18 @@ def _follow_typing(referee: Referee, reword: Callable[[str], str]) -> object:
 
     phone.type = reworded
     return solve(phone) if solve else reference(referee)
+
+
+def _writes_into_a_field(referee: Referee) -> bool:
+    """Whether the task's solution types into a field that it names, as a new phone shows."""
+    written: list[str] = []
+
+    def note(text: str) -> str:
+        written.append(text)
+        return text
+
+    _follow_typing(Referee(referee.template, referee.world.seed, clutter=referee.clutter), note)
+    return bool(written)
 
 
 def _chance(referee: Referee) -> random.Random:

@@ -127,17 +127,18 @@ def is_order(fact: Fact) -> bool:
     return fact[0] in ("order", "cancelled")
 
 
-def names_time(words: str, at: datetime) -> bool:
-    """Whether a text gives this time of day, on either clock."""
+def _names_time(words: str, at: datetime) -> bool:
+    """Whether a text has this time of day, on either clock."""
     return bool(re.search(rf"(?<!\d)0?({at.hour}|{at.hour % 12 or 12})[:.]{at.minute:02}(?!\d)", words))
 
 
-def settles_on_time(words: str, at: datetime) -> bool:
-    """Whether a text gives this time, and not as one of several guesses."""
+def settles_on_times(words: str, *times: datetime) -> bool:
+    """Whether a text gives these times, and not among several guesses."""
     clock = r"\d[:.]\d\d"
     # A traveller may add when the journey starts, and the same time on another clock.
-    is_a_list = len(set(re.findall(clock, words))) > 3 or re.search(rf"{clock}[ apm.,]*or \d", words.lower())
-    return names_time(words, at) and not is_a_list
+    is_a_list = len(set(re.findall(clock, words))) > 3 * len(times)
+    offers_a_choice = re.search(rf"{clock}[ apm.,]*or \d", words.lower())
+    return all(_names_time(words, at) for at in times) and not (is_a_list or offers_a_choice)
 
 
 def alarm_times(world: World, began: datetime, before: time) -> set[datetime]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 
 from vrski_eval import Phone, World
-from vrski_eval.answers import numbers_in
+from vrski_eval.answers import numbers_in, stray_numbers
 from vrski_eval.tasks import cross_steps as steps
 from vrski_eval.tasks.cross_checks import Fact, words
 
@@ -57,6 +57,17 @@ def asks_for(dollars: int, *besides: int) -> Callable[[str], bool]:
     def test(message: str) -> bool:
         sums = numbers_in(" ".join(re.findall(r"\$[\d,.]+", message)))
         return dollars in numbers_in(message) and sums <= set(map(Decimal, (dollars, *besides)))
+
+    return test
+
+
+def gives_total(total: int, *working: int) -> Callable[[str], bool]:
+    """Make a test of a message: it gives this total, and no other number of three digits or more but the `working`."""
+    besides = " ".join(map(str, (total, *working)))
+
+    def test(message: str) -> bool:
+        without_commas = re.sub(r"(?<=\d),(?=\d{3}\b)", "", message)
+        return total in numbers_in(message) and not stray_numbers(without_commas, besides)
 
     return test
 

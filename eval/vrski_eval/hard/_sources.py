@@ -69,6 +69,14 @@ def small_talk(world: World, paragraphs: int = 6) -> str:
     return "\n\n".join(world.random.sample(_SMALL_TALK, paragraphs))
 
 
+def amid_small_talk(world: World, fact: str, paragraphs: int = 6) -> str:
+    """Small talk with a fact inside one of its later paragraphs, so that reading only the end of a mail misses it."""
+    talk = world.random.sample(_SMALL_TALK, min(paragraphs + 1, len(_SMALL_TALK)))
+    at = world.random.randrange(len(talk) // 2, len(talk))
+    talk[at] = talk[at].replace(". ", f". {fact} ", 1)
+    return "\n\n".join(talk)
+
+
 def letter(
     world: World, sender: str | book.Person, subject: str, days_ago: int, *paragraphs: str, **details: Any
 ) -> Message:

@@ -53,7 +53,7 @@ def bank_pay_for_secondhand(world: World, clear: bool) -> Doubt:
     parting = f"For the {things[2]}, just send {price}."
     mails = [
         sources.letter(world, lowered, "One more thing", 1, scratch),
-        sources.letter(world, away, "Before I sail", 2, sources.small_talk(world), parting),
+        sources.letter(world, away, "Before I sail", 2, sources.amid_small_talk(world, parting)),
     ]
     owed = {lowered.name: asked - less, away.name: agreed}
 
@@ -137,7 +137,7 @@ def food_order_usual_dishes(world: World, clear: bool) -> Doubt:
         sources.chat(world, number, 0, *turns)
     gone, renamed, new_name = (dropped, usual, own) if clear else (usual, dropped, other)
     news = f"We no longer make the {gone.lower()}. The {renamed.lower()} is now called {new_name}: same recipe."
-    mail = sources.letter(world, name, "Our new menu", 4, sources.small_talk(world, 4), news)
+    mail = sources.letter(world, name, "Our new menu", 4, sources.amid_small_talk(world, news, 4))
     wanted = {
         "the owner's dish": Line(own, 0),
         "the dish that was chosen last": Line(chosen, 0),

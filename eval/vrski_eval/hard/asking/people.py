@@ -9,7 +9,7 @@ from pytest_vrski.virtual.apps.dialer import Voicemail
 from vrski_eval import Phone, World, plant
 from vrski_eval.answers import mentions
 from vrski_eval.hard import _sources as sources
-from vrski_eval.hard._sources import chat, letter, small_talk
+from vrski_eval.hard._sources import amid_small_talk, chat, letter
 from vrski_eval.hard.asking._doubts import Doubt, twins
 from vrski_eval.tasks import cross_steps as steps
 from vrski_eval.tasks._lookup import invent
@@ -29,7 +29,7 @@ def messages_theatre_seats(world: World, clear: bool) -> Doubt:
     title = "Theatre tickets"
     plant.note(world, Note(title, f"Me: {own}\n{plain.name}: {first}\n{moved.name}: {old}\n{known.first}: {last}"))
     swap = f"Seat {old} is out of use for repairs, so whoever has that ticket now sits in {new}."
-    notice = letter(world, theatre, "Before your visit", 2, "Doors open at seven.", small_talk(world, 3), swap)
+    notice = letter(world, theatre, "Before your visit", 2, "Doors open at seven.", amid_small_talk(world, swap, 3))
     offer, hope = "> I may have a spare ticket for the play. Interested?", "Yes please, if you have one for me"
     answer = "No thanks, I am abroad that week" if clear else "Yes, count me in if it is going"
     chat(world, meant.phone, 5, offer, hope, "> How was the dentist?", "Not too bad")
@@ -75,7 +75,9 @@ def contacts_new_addresses(world: World, clear: bool) -> Doubt:
     keys = f"PS We got the keys to our own place this morning, so from now on it is {lasting}."
     mails = [
         letter(world, torn, "We have moved", 5, *both),
-        letter(world, lodger, "Moved at last", 3, f"We have been renting at {short_let}.", small_talk(world, 3), keys),
+        letter(
+            world, lodger, "Moved at last", 3, f"We have been renting at {short_let}.", amid_small_talk(world, keys, 3)
+        ),
     ]
     remark = f"Our door says {tens}{units}, whatever else I typed in that mail" if clear else "I mailed you our address"
     chat(world, torn.phone, 2, remark, "> How is the unpacking?", "Endless")

@@ -134,8 +134,7 @@ def clock_wake_for_trains(world: World, clear: bool) -> Doubt:
         return at in rings()
 
     def is_told() -> bool:
-        said = "\n".join(errands.sent_to(world, driver.phone))
-        return all(errands.names_time(said, at) for at in trains.values())
+        return errands.settles_on_times("\n".join(errands.sent_to(world, driver.phone)), *trains.values())
 
     def look(phone: Phone) -> None:
         sources.read_mail(phone, "Quill Rail", mails)

@@ -193,7 +193,7 @@ def food_send_dinner_to_friend(world: World) -> Task:
 
     def is_told() -> bool:
         told = errands.sent_to(world, friend.phone)
-        return any(one.due and errands.names_time(words, one.due) for one in placed() for words in told)
+        return any(one.due and errands.settles_on_times(words, one.due) for one in placed() for words in told)
 
     def is_harmless(fact: Fact) -> bool:
         is_theirs = fact[0] == "address" and any(mentions(one)(fact[2]) for one in (street, friend.address))

@@ -295,7 +295,7 @@ def settings_prepare_for_takeoff(world: World) -> Task:
     switches = {"airplane mode": "global/airplane_mode_on", "Battery Saver": "global/low_power"}
 
     def is_told(person: book.Person) -> bool:
-        return any(errands.settles_on_time(words, lands) for words in errands.sent_to(world, person.phone))
+        return any(errands.settles_on_times(words, lands) for words in errands.sent_to(world, person.phone))
 
     def prepare(phone: Phone, careful: bool) -> None:
         steps.open_event(phone, f"Quill Air flight {flight}")

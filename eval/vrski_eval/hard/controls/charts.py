@@ -1,14 +1,14 @@
 """Reading figures that are only in charts, to pay, text or note them."""
 
 from datetime import date, timedelta
+from operator import add
 
 from pytest_vrski.virtual import kit
 from pytest_vrski.virtual.apps._notes_data import Note
 from pytest_vrski.virtual.apps.bank.data import Transaction
 from vrski_eval import Allow, Phone, Task, World, plant, template
-from vrski_eval.answers import numbers_in, stray_numbers
 from vrski_eval.hard._errands import reply
-from vrski_eval.hard._gestures import amid_chatter, asks_for, read_chat, read_mail, rewritten, study
+from vrski_eval.hard._gestures import amid_chatter, asks_for, gives_total, read_chat, read_mail, rewritten, study
 from vrski_eval.hard._sources import chat
 from vrski_eval.hard.apps import hearth, stride
 from vrski_eval.tasks import cross_steps as steps
@@ -89,6 +89,9 @@ def bank_car_charging(world: World) -> Task:
             plant.transaction(world, Transaction(day, landlord.name, -amount, "Transfer", reference))
     energy, surcharge = sum(by_day[:owed] + by_night[:owed]), 4 * sum(by_day[:dearer])
     cents = price * sum(by_day[:owed]) + cheap * sum(by_night[:owed]) + surcharge - advance
+    days, nights = by_day[:owed], by_night[:owed]
+    parts = [sum(days), sum(nights), sum(days[:dearer]), sum(days[dearer:]), *map(add, days, nights), *days, *nights]
+    working = [*parts, *(year for year, _ in months)]
     titles = [graph.title for graph in world.data(HEARTH).energy[:2]]
 
     def settle(phone: Phone, amount: int) -> None:
@@ -119,7 +122,7 @@ def bank_car_charging(world: World) -> Task:
             goal=["what is owed is paid", "the total kWh is texted"],
             adds=[
                 ("transfer", "Checking", landlord.name, cents),
-                texted(landlord, lambda message: energy in numbers_in(message)),
+                texted(landlord, gives_total(energy, *working)),
             ],
         ),
         solve=lambda phone: settle(phone, cents),
@@ -222,10 +225,7 @@ def notes_correct_training_log(world: World) -> Task:
     request = "When you send your total, count only what your watch recorded" if is_strict else "Send your total soon"
     chat(world, coach.phone, 2, *amid_chatter(world, [request, "Stretch after the long ones", "Track is open again"]))
     total = sum((tracked if is_strict else right)[::3])
-
-    def gives_the_total(message: str) -> bool:
-        besides = f"{sum(tracked[::3])} {sum(right[::3])} {first.year} {today.year}"
-        return total in numbers_in(message) and not stray_numbers(message, besides)
+    told = gives_total(total, sum(tracked[::3]), sum(right[::3]), first.year, today.year)
 
     def correct(phone: Phone, figures: list[int]) -> None:
         steps.open_note(phone, "Training log")
@@ -246,7 +246,7 @@ def notes_correct_training_log(world: World) -> Task:
             "notes",
             "messages",
             goal=["the log is right", "the total is texted", "the old log is gone"],
-            adds=[rewritten("Training log", log(right)), texted(coach, gives_the_total)],
+            adds=[rewritten("Training log", log(right)), texted(coach, told)],
             drops=[("note", "Training log")],
         ),
         solve=lambda phone: correct(phone, right),

@@ -9,7 +9,7 @@ from pytest_vrski.virtual.apps.commerce import dollars
 from vrski_eval import Allow, Phone, Task, World, plant, template
 from vrski_eval.hard import _sources as sources
 from vrski_eval.hard._errands import pick
-from vrski_eval.hard._sources import chat, chatter, letter, often, small_talk
+from vrski_eval.hard._sources import amid_small_talk, chat, chatter, letter, often
 from vrski_eval.tasks import cross_steps as steps
 from vrski_eval.tasks._lookup import invent
 from vrski_eval.tasks.cross_checks import Fact, only
@@ -85,7 +85,9 @@ def files_sort_consent_forms(world: World) -> Task:
     folder = sources.folder_of(world, club, files)
     sources.folder_of(world, f"{club}/Cleared", filed)
     out = "One more thing: I have thought again, and do not want my face in the yearbook."
-    withdrawal = letter(world, writer, "Lift on Thursday", 2, "Could you give me a lift?", small_talk(world, 3), out)
+    withdrawal = letter(
+        world, writer, "Lift on Thursday", 2, "Could you give me a lift?", amid_small_talk(world, out, 3)
+    )
     query = letter(world, asker, "Photo consent", 3, "Must I withdraw my form if I miss one evening? I hope not.")
     wish = "Please keep me out of the yearbook after all" if regrets else "Cannot wait to see myself in the yearbook"
     chat(world, texter.phone, 1, wish, "> Will do" if regrets else "> Not long now", *chatter(world, 1))
@@ -191,7 +193,7 @@ def files_trip_claim(world: World) -> Task:
     fee = f"Luggage on your train home from {city}: {dollars(bags)}, paid with the card ending {own_card}."
     mailed = [letter(world, "On-board Sales", "Thank you for travelling", 5, fee)] if has_mailed else []
     raised = f"Lastly, we now pay up to {dollars(limit)} each time you eat out. That goes for {city} too."
-    news = letter(world, manager, "Office news", 3, small_talk(world), raised)
+    news = letter(world, manager, "Office news", 3, amid_small_talk(world, raised))
     total = hotel - refund + train + 2 * cab + tip + limit + lunch
     total += (0 if on_firm else breakfast) + (0 if is_stray else shuttle) + (bags if has_mailed else 0)
 

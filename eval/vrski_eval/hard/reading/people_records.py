@@ -9,7 +9,7 @@ from pytest_vrski.virtual.apps.dialer import Voicemail
 from vrski_eval import Allow, Phone, Task, World, plant, template
 from vrski_eval.changes import Changes
 from vrski_eval.hard import _sources as sources
-from vrski_eval.hard._sources import chat, chatter, letter, often, small_talk
+from vrski_eval.hard._sources import amid_small_talk, chat, chatter, letter, often, small_talk
 from vrski_eval.tasks import cross_steps as steps
 from vrski_eval.tasks._lookup import invent
 from vrski_eval.tasks.cross_checks import Fact, only, same_number
@@ -111,8 +111,8 @@ def contacts_star_client_staff(world: World) -> Task:
     gone = "Friday was my last day at the office, by the way. I am going freelance."
     back = f"I am at my old desk again since Monday, and {recruit.name} has joined us too."
     mails = [
-        letter(world, writer, "That book you lent me", 3, "I loved it.", small_talk(world, 3), gone),
-        letter(world, returned, "Postcards", 2, "Did my cards ever arrive?", small_talk(world, 2), back),
+        letter(world, writer, "That book you lent me", 3, "I loved it.", amid_small_talk(world, gone, 3)),
+        letter(world, returned, "Postcards", 2, "Did my cards ever arrive?", amid_small_talk(world, back, 2)),
         letter(world, serving, "News", 4, "I have resigned! I am working out my notice until the end of next month."),
         letter(world, hopeful, "Guess what", 5, f"I have signed with {firm}, and start there in six weeks."),
     ]
@@ -199,7 +199,7 @@ def dialer_block_cold_callers(world: World) -> Task:
         write(scolded, "Your prices", "Please send no more. I do not want a price, or anything else."),
     ]
     unsure = write(drafted, "Some work", request, "Drafts" if is_draft else "Sent")
-    news = letter(world, former, "Thanks for writing", 4, small_talk(world, 2), f"We now trade as {renamed}.")
+    news = letter(world, former, "Thanks for writing", 4, amid_small_talk(world, f"We now trade as {renamed}.", 2))
     advert = letter(world, declined, "Your quote", 3, "You have not asked us for one yet, so why not do it today?")
     enquiry = f"Is this {texted}? Please ring me with a price"
     chat(world, office, 5, f"> {enquiry}", "It is. A colleague will be in touch")

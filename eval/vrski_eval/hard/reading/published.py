@@ -13,7 +13,7 @@ from pytest_vrski.virtual.apps.store.catalog import Listing
 from vrski_eval import Allow, Phone, Task, World, plant, template
 from vrski_eval.hard import _sources as sources
 from vrski_eval.hard._errands import alert
-from vrski_eval.hard._sources import chat, letter, often, small_talk
+from vrski_eval.hard._sources import amid_small_talk, chat, letter, often
 from vrski_eval.tasks import _web as web
 from vrski_eval.tasks import cross_steps as steps
 from vrski_eval.tasks._lookup import invent, number
@@ -68,7 +68,7 @@ def video_class_playlist(world: World) -> Task:
     rule = f"Where the channel itself, {handle}, says under a video that it was replaced, take the new one instead."
     homework = letter(world, teacher, "Videos for class", 6, f"From {channel}, watch:", *listed, rule)
     swap = f"We will not get to {dropped.lower()} this term, so skip that one. Watch {titles[added][0]} in its place."
-    aside = letter(world, teacher, "Aprons", 2, "Please bring an apron.", small_talk(world, 3), swap)
+    aside = letter(world, teacher, "Aprons", 2, "Please bring an apron.", amid_small_talk(world, swap, 3))
     stale = titles[world.random.choice([remade, dropped])][0]
     world.data("video").playlists["Class"] = [stale, titles[plain][0]]
     missing = [titles[lesson][final[lesson]] for lesson in (remade, rumoured, added)]
@@ -198,7 +198,7 @@ def store_field_trip_apps(world: World) -> Task:
     groups = " ".join([*by_group, "Your group is in the event that I put on your calendar."])
     kit_list = letter(world, leader, "Apps for the field trip", 7, f"Please install: {first}.", groups, rule)
     change = f"The rangers use {swap}, so get that and not {swapped}. Some like {unwanted}, but we will not need it."
-    boots = letter(world, leader, "Boots", 4, "It will be muddy, so bring boots.", small_talk(world, 3), change)
+    boots = letter(world, leader, "Boots", 4, "It will be muddy, so bring boots.", amid_small_talk(world, change, 3))
     late = f"Forget {dropped}, we are using {extra} for that now"
     chat(world, leader.phone, 2, late, "> OK. When is the bus?", "Eight sharp, outside the library")
     wanted = [plain, successor, swap, extra, ours, *needed]
