@@ -22,6 +22,7 @@ from pytest_vrski.cassette.importers import import_source
 from pytest_vrski.redaction import Redactor
 
 TARGETS = {"settings-wifi": 3, "shop-tshirt": 1.5}
+WHY = "ours also finds each target and passes the gate, where the baseline only parses"
 # What the baseline's client is told; vcrpy answers in its place, so nothing listens there.
 HOST, PATH = "127.0.0.1:9008", "/jsonrpc/0"
 
@@ -95,4 +96,4 @@ def main():
                 report(what, kilobytes(ours), "KB", kilobytes(theirs), times(smaller))
             contenders = partial(replay_ours, ours, list(script_of(trace))), partial(replay_baseline, theirs, methods)
             spent, baseline = medians_ms(*contenders, rounds=30)
-            report(f"Load and replay `{name}`", spent, "ms", baseline, times(target))
+            report(f"Load and replay `{name}`", spent, "ms", baseline, times(target), WHY)

@@ -8,6 +8,7 @@ from benchmarks.common import milliseconds, run_pytest
 from benchmarks.table import adds_under, report
 
 ROUNDS = 30
+WHY = "it imports five small modules, and adds its options and hooks"
 
 
 def main():
@@ -20,4 +21,4 @@ def main():
         extra = statistics.median(with_us - without for without, with_us in pairs)
         baseline = statistics.median(without for without, _ in pairs)
         what = f"A pytest run of {count} test{'s' * (count > 1)}, with no use for a phone"
-        report(what, baseline + extra, "ms", baseline, adds_under(10))
+        report(what, baseline + extra, "ms", baseline, adds_under(10), WHY)

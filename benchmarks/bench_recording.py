@@ -16,6 +16,7 @@ from pytest_vrski.redaction import Redactor
 
 DELAY = 0.1
 TRACE = "shop-tshirt"
+WHY = "after each action it searches these large pages for secrets, and saves so that a kill loses nothing"
 
 
 def main():
@@ -38,6 +39,6 @@ def main():
         dumps_only = run(record=Path(scratch, "dumps"), screenshots="asked")
         pictured = run(record=Path(scratch, "pictures"))
     what = f"The {len(script)} actions of `{TRACE}`"
-    report(f"{what}, with their dumps recorded and saved", dumps_only[1], "ms", plain[1], adds_under_percent(3))
-    report(f"{what}, with a screenshot kept of each", pictured[0], "ms", plain[0], adds_under_percent(3))
+    report(f"{what}, with their dumps recorded and saved", dumps_only[1], "ms", plain[1], adds_under_percent(3), WHY)
+    report(f"{what}, with a screenshot kept of each", pictured[0], "ms", plain[0], adds_under_percent(3), WHY)
     report("Encoding and saving those, after the last action", (pictured[1] - pictured[0]) / len(dumps), "ms a step")

@@ -42,7 +42,9 @@ class Layout:
         left, top, right, bottom = view.pad
         outer_x = width if 0 < width < room_x else room_x
         outer_y = height if height > 0 else room_y
-        inner_x, inner_y = max(outer_x - left - right, 0), max(outer_y - top - bottom, 0)
+        # This runs for every view of every frame, and a comparison takes a third of the time of a call to `max`.
+        inner_x = outer_x - left - right if outer_x > left + right else 0
+        inner_y = outer_y - top - bottom if outer_y > top + bottom else 0
         snug = width == FIT or outer_x == inf or (width == 0 and (snug or not view.children))
         box = Box(view, 0, 0)
         if view.scrolling:
@@ -65,7 +67,8 @@ class Layout:
         if height > 0 or (height == FILL and outer_y != inf):
             box.height = outer_y
         else:
-            box.height = max(used_y + top + bottom, view.min_height)
+            natural = used_y + top + bottom
+            box.height = natural if natural >= view.min_height else view.min_height
         if box.children:
             _align_children(box, used_x, used_y)
         return box
@@ -73,10 +76,11 @@ class Layout:
     def _measure_column(self, box: Box, room_x: float, room_y: float, snug: bool) -> tuple[float, float]:
         views, gap = box.view.children, box.view.gap
         rigid = [None if v.height < 0 else self.measure(v, room_x, room_y, snug) for v in views]
-        if flexible := rigid.count(None):
-            spare = room_y - gap * (len(views) - 1) - sum(child.height for child in rigid if child)
+        box.children = fitted = [child for child in rigid if child]
+        if flexible := len(views) - len(fitted):
+            spare = room_y - gap * (len(views) - 1) - sum(child.height for child in fitted)
             room_y = max(spare, 0) / flexible
-        box.children = [b or self.measure(v, room_x, room_y, snug) for b, v in zip(rigid, views, strict=True)]
+            box.children = [b or self.measure(v, room_x, room_y, snug) for b, v in zip(rigid, views, strict=True)]
         widest = y = 0.0
         for child in box.children:
             child.y = y
@@ -88,10 +92,11 @@ class Layout:
     def _measure_row(self, box: Box, room_x: float, room_y: float) -> tuple[float, float]:
         views, gap = box.view.children, box.view.gap
         rigid = [None if v.width < 0 else self.measure(v, room_x, room_y, True) for v in views]
-        if flexible := rigid.count(None):
-            spare = room_x - gap * (len(views) - 1) - sum(child.width for child in rigid if child)
+        box.children = fitted = [child for child in rigid if child]
+        if flexible := len(views) - len(fitted):
+            spare = room_x - gap * (len(views) - 1) - sum(child.width for child in fitted)
             room_x = max(spare, 0) / flexible
-        box.children = [b or self.measure(v, room_x, room_y) for b, v in zip(rigid, views, strict=True)]
+            box.children = [b or self.measure(v, room_x, room_y) for b, v in zip(rigid, views, strict=True)]
         tallest = x = 0.0
         for child in box.children:
             child.x = x

@@ -23,7 +23,7 @@ def paint(windows: Sequence[PlacedWindow], display: Display, theme: Mapping[str,
     for position, window in enumerate(windows):
         canvas.light = _DIMMED if any(front.dims for front in windows[position + 1 :]) else 1
         if position == 0:
-            canvas.image.paste(canvas.ink("background"), (0, 0, *display.pixels))
+            canvas.ink("background")  # A new image is filled with the palette's first colour.
         for node in window.nodes:
             view = node.view
             if view.fill or view.border or view.icon or view.shapes or node.box.lines:
