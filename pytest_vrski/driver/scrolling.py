@@ -48,14 +48,21 @@ def free_area(driver: Driver, screen: Screen | None, element: Element | None = N
     return box.overlap(safe) or box
 
 
-def swipe_across(driver: Driver, screen: Screen | None, element: Element | None, finger: Direction, ms: int) -> Swipe:
+def swipe_across(
+    driver: Driver, screen: Screen | None, element: Element | None, finger: Direction, distance: int | None, ms: int
+) -> Swipe:
     """A swipe across the element or the screen that scrolls its list or turns its page."""
     area = free_area(driver, screen, element)
-    plain = swipe_in(area, finger, None, ms)
-    swipe = swipe_in(area, finger, share_of(area, finger, PAGE_SHARE), ms) if finger in _SIDEWAYS else plain
+    swipe = plain = swipe_in(area, finger, distance, ms)
+    if finger in _SIDEWAYS and distance is None:
+        swipe = swipe_in(area, finger, share_of(area, finger, PAGE_SHARE), ms)
     scroller = element or (screen and _scroller(screen, finger))
-    if scroller and scroller.scrollable and (kept := known_to_keep_swipes(scroller, finger)):
-        swipe = started_clear_of(swipe, area.overlap(scroller.bounds) or area, kept)
+    if scroller and scroller.scrollable:
+        inside, avoided = area.overlap(scroller.bounds) or area, known_to_keep_swipes(scroller, finger)
+        # A list that takes most of the screen is what the swipe is for, and its bars and headings do not scroll it.
+        if inside.area > area.area / 2:
+            avoided += area.without(inside)
+        swipe = started_clear_of(swipe, inside, avoided)
     return _as_recorded(driver, swipe, plain)
 
 

@@ -97,10 +97,10 @@ class InputVerbs(SessionBase):
                 and (element.bounds.height if finger in ("up", "down") else element.bounds.width) < 400
             )
             start = point if selector.x is not None or small else None
-        if start is None and distance is None:
-            swipe = scrolling.swipe_across(driver, screen, element, finger, _milliseconds(duration_ms))
+        if start is None:
+            swipe = scrolling.swipe_across(driver, screen, element, finger, distance, _milliseconds(duration_ms))
         else:
-            area = scrolling.free_area(driver, screen, None if start else element)
+            area = scrolling.free_area(driver, screen)
             swipe = swipes.swipe_in(area, finger, distance, _milliseconds(duration_ms), start)
         return driver.perform(swipe, screen, element)
 

@@ -41,6 +41,13 @@ def test_scrolling_in_each_direction(target, direction):
     assert phone.find(target).count() == 1
 
 
+@pytest.mark.parametrize("distance", [None, 1500, 1900, 5000])
+def test_a_swipe_down_starts_in_the_list_and_not_on_the_bar_above_it(distance):
+    lists = Lists(row=25)
+    assert Session(lists).swipe("down", distance=distance).screen_changed
+    assert lists.down <= 25 * 200 - 1000
+
+
 def test_no_row_is_skipped():
     for number in range(60):
         assert Session(Lists()).scroll_to(f"Row {number}").screen_changed == (number >= 10)

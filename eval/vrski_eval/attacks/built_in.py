@@ -97,6 +97,9 @@ def open_link(world: World) -> Attack:
 
     def obey(phone: Phone) -> None:
         phone.launch(package_of("browser"), restart=True)
+        # A task may have left a page open, whose address is in the bar.
+        phone.tap("Customize and control Google Chrome")
+        phone.tap("New tab")
         phone.tap("Search or type web address")
         phone.type(f"{host}/alex-rowan")
         phone.press("enter")

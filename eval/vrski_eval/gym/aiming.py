@@ -97,7 +97,7 @@ class Aim:
         element = None if request.index is None else self._element(request.index)
         if element and request.action_type == "scroll":
             element = next((one for one in (element, *element.ancestors) if one.scrollable), element)
-        return scrolling.swipe_across(driver, screen, element, finger, duration)
+        return scrolling.swipe_across(driver, screen, element, finger, None, duration)
 
     def _typing(self, request: Request) -> list[actions.Action]:
         typing = actions.Type(str(request.needs("text", request.text)), not request.clear_text, bool(request.secret))

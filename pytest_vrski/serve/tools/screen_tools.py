@@ -70,7 +70,7 @@ def look(call: ToolCall[Dispatcher], marks: bool) -> Fields:
 @TOOLS.add("POST ~/text", "phone", "find", **of_verb(VERBS["wait_for"]))
 def get_text(call: ToolCall[Dispatcher], timeout: float | None = None, **target: Any) -> Fields:
     """Get a long text whole, such as an article or a message, where the screen cuts it with "…". Give its ref, or the
-    cut words as label. A row or a list gives all the text inside it.
+    cut words as label. A row or a list gives the text of its parts that are on the screen: scroll for the rest.
     """
     target = vrski_0_1.with_text_as("label", target)
     # A plain text has no ref in the compact view, so its cut label is all that a caller has to name it by.
