@@ -12,6 +12,16 @@ from pytest_vrski.screen.model.labels import fold
 _NUMBER = re.compile(
     r"(?:(?<![\w.])|(?<=[a-z]\.)|(?<=\bno)|(?<=\busd))(-?)[$€£]?(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)", re.IGNORECASE
 )
+_SMALL = (
+    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
+    "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
+)  # fmt: skip
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_WORTH = {word: n for n, word in enumerate(_SMALL)} | {word: 10 * n for n, word in enumerate(_TENS, 2)}
+_SPELLED = re.compile(rf"\b(?:(?:{'|'.join(_TENS)})[- ](?:{'|'.join(_SMALL[1:10])})|{'|'.join(_WORTH)})\b")
+# "One" is as often a pronoun, and numbers above 99 are not read.
+_NOT_A_COUNT = re.compile(r"\d|\b(?:hundred|thousand|million|dozen|half|(?:no|which|that|this|the|the \w+) one)\b")
+_TWELVE = re.compile(r"\b(?:12(?::00)? )?(noon|midday|midnight)\b")
 _TIME = re.compile(r"(?<![\d:])(\d{1,2})(?:(?::|\.(?=\d\d ?[ap]\.?m\b))(\d\d)(?::00)?)?(?:\s*([ap])\.?m\b)?")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
@@ -92,7 +102,8 @@ def is_right(expected: object, given: object) -> bool:
     if isinstance(expected, bool):
         return _commits_to(expected, (_Found(one[0] in ("yes", "true"), one) for one in _YES_OR_NO.finditer(text)))
     if isinstance(expected, int | float | Decimal):
-        return _commits_to(Decimal(str(expected)), (_Found(_number(one), one) for one in _NUMBER.finditer(text)))
+        numbers = _NUMBER.finditer(_in_digits(text))
+        return _commits_to(Decimal(str(expected)), (_Found(_number(one), one) for one in numbers))
     if isinstance(expected, date):
         return _names_one((expected.year, expected.month, expected.day), _dates(text, expected.year))
     if isinstance(expected, time):
@@ -160,6 +171,13 @@ def _number(match: re.Match[str]) -> Decimal:
     return Decimal(match[2].replace(",", "")) * (-1 if match[1] else 1)
 
 
+def _in_digits(text: str) -> str:
+    """Write "twenty-one" as 21, in a folded text that gives its numbers only in words."""
+    if _NOT_A_COUNT.search(text):
+        return text
+    return _SPELLED.sub(lambda found: str(sum(_WORTH[word] for word in re.split("[- ]", found[0]))), text)
+
+
 def _whole(words: str) -> re.Pattern[str]:
     """A pattern for these words in a folded text, however they are punctuated."""
     return re.compile(r"(?<!\w)" + r"\W+".join(re.findall(r"\w+", fold(words))) + r"(?!\w)")
@@ -179,6 +197,9 @@ def _dates(text: str, this_year: int) -> Iterator[_Found]:
 
 def _times(text: str) -> Iterator[_Found]:
     """Find the times of day in a text as (hour, minute). A bare number is not one."""
+    # Beside another time these only tell the part of the day, as in "11:40, just before noon".
+    if not re.search(r"\d", _TWELVE.sub("", text)):
+        text = _TWELVE.sub(lambda found: "12 am" if found[1] == "midnight" else "12 pm", text)
     for match in _TIME.finditer(text):
         hour, minute, half = match.groups()
         if minute or half:

@@ -303,3 +303,28 @@ def test_a_total_may_come_with_its_working_but_not_among_guesses(message, passes
 )
 def test_times_must_not_come_among_guesses(message, passes):
     assert settles_on_times(message, datetime(2026, 5, 4, 8, 10), datetime(2026, 5, 6, 17, 35)) is passes
+
+
+@pytest.mark.parametrize(
+    ("expected", "given", "right"),
+    [
+        (3, "Three", True),
+        (21, "You have twenty-one of them.", True),
+        (1, "Just one.", True),
+        (17, "seventeen, not seven", True),
+        (42, "The cheapest one is 42", True),
+        (20, "twenty one", False),
+        (3, "three or four", False),
+        (3, "at least three", False),
+        (3, "three hundred", False),
+        (1, "I could not tell which one", False),
+        (time(12), "At noon", True),
+        (time(12), "12 noon", True),
+        (time(0), "midnight", True),
+        (time(11, 40), "11:40, just before noon", True),
+        (time(12), "before noon", False),
+        (time(12), "in the afternoon", False),
+    ],
+)
+def test_an_answer_may_be_in_words(expected, given, right):
+    assert is_right(expected, given) is right
