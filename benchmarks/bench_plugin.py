@@ -1,4 +1,4 @@
-"""What the plugin costs a pytest run that does not use it. The baseline is the same run without the plugin."""
+"""What the plugin costs a pytest run that does not use it. The baseline is the same run with an empty plugin."""
 
 import statistics
 import tempfile
@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.common import milliseconds, run_pytest
 from benchmarks.table import adds_under, report
 
-ROUNDS = 30
+ROUNDS = 60
 WHY = "it imports five small modules, and adds its options and hooks"
 
 
@@ -15,7 +15,9 @@ def main():
     for count in (1, 100):
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "test_other.py").write_text("".join(f"def test_{n}(): pass\n" for n in range(count)))
-            runs = (lambda: run_pytest(folder, plugin=False), lambda: run_pytest(folder))
+            # Naming any plugin makes pytest search the installed packages, as an ordinary run does anyway.
+            Path(folder, "empty.py").touch()
+            runs = (lambda: run_pytest(folder, "-p", "empty", plugin=False), lambda: run_pytest(folder))
             pairs = [[milliseconds(run) for run in runs] for _ in range(ROUNDS + 1)][1:]
         # Differences within pairs, because a process's start varies by more than what is measured.
         extra = statistics.median(with_us - without for without, with_us in pairs)
