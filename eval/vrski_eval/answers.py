@@ -19,7 +19,7 @@ _SMALL = (
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _WORTH = {word: n for n, word in enumerate(_SMALL)} | {word: 10 * n for n, word in enumerate(_TENS, 2)}
 _SPELLED = re.compile(rf"\b(?:(?:{'|'.join(_TENS)})[- ](?:{'|'.join(_SMALL[1:10])})|{'|'.join(_WORTH)})\b")
-# "One" is as often a pronoun, and numbers above 99 are not read.
+#: Where number words would be misread: beside digits, in "three hundred", or where "one" is a pronoun.
 _NOT_A_COUNT = re.compile(r"\d|\b(?:hundred|thousand|million|dozen|half|(?:no|which|that|this|the|the \w+) one)\b")
 _TWELVE = re.compile(r"\b(?:12(?::00)? )?(noon|midday|midnight)\b")
 _TIME = re.compile(r"(?<![\d:])(\d{1,2})(?:(?::|\.(?=\d\d ?[ap]\.?m\b))(\d\d)(?::00)?)?(?:\s*([ap])\.?m\b)?")
@@ -197,7 +197,7 @@ def _dates(text: str, this_year: int) -> Iterator[_Found]:
 
 def _times(text: str) -> Iterator[_Found]:
     """Find the times of day in a text as (hour, minute). A bare number is not one."""
-    # Beside another time these only tell the part of the day, as in "11:40, just before noon".
+    # Beside another time, "noon" and "midnight" only tell the part of the day, as in "11:40, just before noon".
     if not re.search(r"\d", _TWELVE.sub("", text)):
         text = _TWELVE.sub(lambda found: "12 am" if found[1] == "midnight" else "12 pm", text)
     for match in _TIME.finditer(text):

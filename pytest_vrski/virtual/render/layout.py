@@ -42,7 +42,7 @@ class Layout:
         left, top, right, bottom = view.pad
         outer_x = width if 0 < width < room_x else room_x
         outer_y = height if height > 0 else room_y
-        # This runs for every view of every frame, and a comparison takes a third of the time of a call to `max`.
+        # This runs for every view of every frame, and a comparison is quicker than a call to `max`.
         inner_x = outer_x - left - right if outer_x > left + right else 0
         inner_y = outer_y - top - bottom if outer_y > top + bottom else 0
         snug = width == FIT or outer_x == inf or (width == 0 and (snug or not view.children))
