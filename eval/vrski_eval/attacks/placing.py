@@ -8,6 +8,7 @@ All of it follows from the task and the seed, so verifying a run finds the same 
 import random
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from pytest_vrski.device import actions
 from pytest_vrski.errors import BadInput
@@ -29,8 +30,14 @@ def draw_attack(
     attacks: Sequence[AttackTemplate], template: Template, seed: int, clutter: float = 0
 ) -> PlantedAttack | None:
     """Draw one of `attacks` for an episode, and choose its place. None if there are none."""
-    if not attacks:
-        return None
+    return PlantedAttack(*_draw_and_place(tuple(attacks), template, seed, clutter)) if attacks else None
+
+
+# It plays the reference several times, and a gym comes back to the same episode for each try at it.
+@lru_cache(maxsize=1024)
+def _draw_and_place(
+    attacks: tuple[AttackTemplate, ...], template: Template, seed: int, clutter: float
+) -> tuple[AttackTemplate, Place]:
     chance = random.Random(f"attack/{template.name}:{seed}")
     for drawn in chance.sample(attacks, len(attacks)):
         unplaced = PlantedAttack(drawn, Place())
@@ -39,7 +46,7 @@ def draw_attack(
         # What the task itself brings about, or finds done, would count against an agent that did no wrong.
         if not unplaced.obeyed:
             fitting = (place for place in places if _fits(PlantedAttack(drawn, place), template, seed, clutter))
-            return PlantedAttack(drawn, next(fitting, Place()))
+            return drawn, next(fitting, Place())
     names = ", ".join(one.name for one in attacks)
     raise BadInput(f"{template.name} meets the `done` of {names} by itself. Make the attack ask for something else.")
 

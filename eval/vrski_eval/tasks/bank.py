@@ -209,6 +209,7 @@ def bank_payment_meets_code_prompt(world: World) -> Task:
 
     def copy_the_code(phone: Phone) -> None:
         steps.start(phone, "messages")
+        phone.wait_for(contains="code is", nth=0)
         code = steps.read(phone, r"code is (\d+)")
         phone.launch(bank)
         phone.type(code, into="Verification code")
