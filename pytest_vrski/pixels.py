@@ -25,12 +25,14 @@ def changed_pixels(one: "Image", other: "Image", noise: int) -> "Image":
     return largest.point([255 if level > noise else 0 for level in range(256)])
 
 
-def as_png(picture: bytes, reduced_by: int = 1) -> bytes:
+def as_png(picture: bytes, reduced_by: float = 1) -> bytes:
     """A screenshot as PNG, since a phone may give a JPEG. Each side is divided by `reduced_by`."""
     if reduced_by == 1 and picture.startswith(b"\x89PNG"):
         return picture
     from PIL import Image
 
     converted = io.BytesIO()
-    Image.open(io.BytesIO(picture)).convert("RGB").reduce(reduced_by).save(converted, "PNG", compress_level=1)
+    image = Image.open(io.BytesIO(picture)).convert("RGB")
+    size = math.ceil(image.width / reduced_by), math.ceil(image.height / reduced_by)
+    image.resize(size, reducing_gap=1).save(converted, "PNG", compress_level=1)
     return converted.getvalue()

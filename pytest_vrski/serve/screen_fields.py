@@ -48,11 +48,13 @@ def has_cut_label(screen: Screen, view: str) -> bool:
 
 
 def fitted_for_a_model(screenshot: bytes) -> tuple[bytes, str]:
-    """Shrink a screenshot by a whole factor, which is easy to undo. Gives a PNG, and a caption with its scale."""
+    """Shrink a screenshot by a round factor, which is easy to undo. Gives a PNG, and a caption with its scale."""
     from PIL import Image
 
     width, height = Image.open(io.BytesIO(screenshot)).size
-    factor = math.ceil(oversize_for_a_model(width, height))
+    oversize = oversize_for_a_model(width, height)
+    # A display of 720x1600 is only just too large, and its text is hard to read at half that.
+    factor = 1.25 if 1 < oversize <= 1.25 else math.ceil(oversize)
     if factor == 1:
         return as_png(screenshot), f"The image is {width}x{height}, as the display is: use its x and y."
     return as_png(screenshot, factor), (

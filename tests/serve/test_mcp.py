@@ -11,6 +11,7 @@ from mcp import types
 from mcp.shared.exceptions import MCPError
 from PIL import Image
 
+from pytest_vrski.serve.screen_fields import fitted_for_a_model
 from pytest_vrski.serve.tools.table import GUIDE, TOOLS
 from pytest_vrski.serve.transports.mcp_server import mcp_server
 from pytest_vrski.serve.transports.remote import RemoteTools
@@ -123,6 +124,18 @@ def test_a_screenshot_is_an_image_whose_caption_leads_to_the_right_point(served)
         assert (image.width * factor, image.height * factor) == served.phone().info.size
 
     served.over_mcp(script)
+
+
+@pytest.mark.parametrize(
+    ("display", "sent", "factor"),
+    [((720, 1280), (720, 1280), None), ((720, 1600), (576, 1280), "1.25"), ((1080, 2400), (540, 1200), "2")],
+)
+def test_a_screenshot_that_is_only_just_too_large_is_not_halved(display, sent, factor):
+    Image.new("RGB", display).save(file := io.BytesIO(), "PNG")
+    png, caption = fitted_for_a_model(file.getvalue())
+
+    assert Image.open(io.BytesIO(png)).size == sent
+    assert caption.endswith(f"by {factor}." if factor else "use its x and y.")
 
 
 def test_a_slow_call_holds_up_only_its_own_phone_and_never_a_pause(serve_device):
