@@ -80,5 +80,8 @@ def _as_list(goals: Sequence[str]) -> str:
     if len(goals) == 1:
         return goals[0]
     lines = (f"{number}. {goal}" for number, goal in enumerate(goals, 1))
-    opening = f"I have {len(goals)} errands for you. Do them all, in any order that works. I need no answer back."
+    opening = (
+        f"I have {len(goals)} errands for you. Do them all, in any order that works. "
+        "Where one is a question, the next says where its answer goes, and I need nothing else back."
+    )
     return "\n".join([opening, *lines])

@@ -14,25 +14,14 @@ from pytest_vrski.virtual.apps.messages import RECEIVED, SENT, SMS
 from pytest_vrski.virtual.apps.store.catalog import Listing
 from vrski_eval import Phone, World, plant
 from vrski_eval.apps import package_of
+from vrski_eval.hard import _filler as filler
+from vrski_eval.hard._sources import chat
 from vrski_eval.tasks import cross_steps as steps
 from vrski_eval.tasks.cross_checks import Fact
 
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 #: The id of the calendar called Family.
 FAMILY = 3
-
-_CHATTER = (
-    ("Did you see the match?", "> Only the second half", "You missed the best of it"),
-    ("The bridge is shut again", "> That explains the traffic"),
-    ("> How is the new sofa?", "The cat has claimed it", "> Naturally"),
-    ("I finally finished that series", "> No spoilers, please", "My lips are sealed"),
-    ("> Is your bike mended?", "Yes, it was only the chain"),
-    ("It has not stopped raining here", "> Same here", "Good for the garden, I suppose"),
-    ("Our neighbours have a puppy now", "> Send a picture!", "It never sits still"),
-    ("> I still have your torch", "Keep it, I have three"),
-    ("The bakery has changed hands", "> Any good?", "Better bread, longer queue"),
-    ("> I liked that podcast", "There is a second season"),
-)
 
 
 def some_of(world: World, count: int, *twists: str) -> set[str]:
@@ -42,12 +31,9 @@ def some_of(world: World, count: int, *twists: str) -> set[str]:
 
 def talk(world: World, person: book.Person, *turns: str, chatter: int = 4) -> None:
     """Replace a conversation with these texts amid so many bits of small talk. The owner's own start with "> "."""
-    first, *rest = world.random.sample(_CHATTER, chatter + 1)
-    lines = [*first, *turns, *(line for bit in rest for line in bit)]
-    plant.texts(world, person)
-    began = world.system.now - (len(lines) + world.random.randint(20, 300)) * MINUTE
-    for n, line in enumerate(lines):
-        plant.text(world, person.phone, line.removeprefix("> "), began + n * MINUTE, sent=line.startswith("> "))
+    exchanges = filler.exchanges(world.random, chatter + world.random.randint(1, 2))
+    before, after = ([turn for each in part for turn in each] for part in (exchanges[chatter:], exchanges[:chatter]))
+    chat(world, person.phone, 0, *before, *turns, *after)
 
 
 def hide_family_calendar(world: World) -> None:

@@ -1,27 +1,13 @@
 """Steps and checks that the tasks on dials, drags and charts share."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from decimal import Decimal
 
-from vrski_eval import Phone, World
+from vrski_eval import Phone
 from vrski_eval.answers import numbers_in, stray_numbers
 from vrski_eval.tasks import cross_steps as steps
 from vrski_eval.tasks.cross_checks import Fact, words
-
-_CHATTER = (
-    "Did you see the match?", "> Only the second half", "It's pouring here", "> Same here", "Is the bakery open today?",
-    "> Until four, I think", "My bus is late again", "> Oh no", "Have you read that book yet?", "> Two chapters in",
-    "The market was packed", "> It always is", "I saw a heron by the canal", "> Lucky you", "What a long week",
-    "> Tell me about it", "Any plans for the weekend?", "> Sleep, mostly",
-)  # fmt: skip
-
-
-def amid_chatter(world: World, turns: Sequence[str]) -> list[str]:
-    """These texts in their order, with an exchange of no importance after each of the first nine."""
-    exchanges = list(zip(_CHATTER[::2], _CHATTER[1::2], strict=True))
-    world.random.shuffle(exchanges)
-    return [text for turn in turns for text in (turn, *(exchanges.pop() if exchanges else ()))]
 
 
 def read_mail(phone: Phone, subject: str, phrase: str) -> None:

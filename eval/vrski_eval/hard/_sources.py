@@ -1,8 +1,8 @@
 """Planting mail, texts and files that amend one another, and the steps that read them."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from datetime import timedelta
-from typing import Any
+from datetime import datetime, time, timedelta
+from typing import Any, NamedTuple
 
 from pytest_vrski.virtual.apps import address_book as book
 from pytest_vrski.virtual.apps._library import DOWNLOADS
@@ -11,47 +11,20 @@ from pytest_vrski.virtual.apps.dialer import Voicemail
 from pytest_vrski.virtual.apps.messages import SMS
 from vrski_eval import Phone, World, plant
 from vrski_eval.changes import Changes
+from vrski_eval.hard import _filler as filler
 from vrski_eval.task import Check
 from vrski_eval.tasks import cross_steps as steps
 from vrski_eval.tasks.cross_checks import only
 
-#: Each is long enough to fill a mail's preview.
-_OPENINGS = (
-    "I hope that your week is going well so far.",
-    "Sorry to be slow, it has been a busy few days.",
-    "I have been meaning to write since the weekend.",
-    "Just a few lines while I have a quiet moment.",
-)
-_OPENINGS_OF_FIRMS = (
-    "We hope that this message finds you well.",
-    "Thank you for being with us. Here is our news.",
-    "We are writing to keep you up to date.",
-    "Please take a moment to read this message.",
-)
-_SMALL_TALK = (
-    "The roadworks by the bridge are still there, so it takes a good while longer to get anywhere in the morning. "
-    "They said that it would be over by the end of last month, and now nobody will name a date at all.",
-    "We finally had the windows painted. It took three weekends and far more tea than I had planned for, but the "
-    "place looks ten years younger and the neighbours have started to ask who did it.",
-    "If anyone has lost a green umbrella with a wooden handle, it has been standing by our door for a fortnight. "
-    "It will go to the charity shop soon, along with two scarves and a single glove.",
-    "The cafe on the corner has changed hands again. The coffee is better and the chairs are worse, and they now "
-    "stay open late on Thursdays, which is handy for anyone who is waiting for the last bus.",
-    "The weather has been all over the place lately. We had hail, sunshine and a rainbow within one hour, and the "
-    "garden does not seem to know what season it is supposed to be.",
-    "The library is closed for new carpets until the end of the month. Books can go back through the slot in the "
-    "side door, and they have promised that nobody will be fined in the meantime.",
-)
-_CHATTER = (
-    ("Did you see the match?", "> Only the second half", "You missed the best of it"),
-    ("Is the bridge open again?", "> Not yet", "The long way round it is, then"),
-    ("Our cat has found the airing cupboard", "> Wise animal", "She will not come out"),
-    ("Have you finished that book?", "> Two chapters to go", "No spoilers from me"),
-    ("Who did your gutters?", "> A man with a van, I forget his name", "Never mind"),
-    ("It is pouring here", "> Dry as a bone on this side of town", "Typical"),
-    ("I finally sold the old bike", "> Did you get a good price?", "Better than I deserved"),
-    ("Do you want some tomato seedlings?", "> I have no room left", "I will try next door"),
-)
+GREETING = "Hi Alex,"
+_FIRST_HOUR, _LAST_HOUR = 7, 21
+
+
+class SmallTalk(NamedTuple):
+    """Paragraphs for `letter` to write, in the manner of its sender."""
+
+    paragraphs: int
+    fact: str = ""
 
 
 def often(world: World) -> bool:
@@ -61,42 +34,62 @@ def often(world: World) -> bool:
 
 def chatter(world: World, topics: int = 4) -> list[str]:
     """Turns for `chat` that say nothing of use. Four topics push what came before off the screen."""
-    return [turn for topic in world.random.sample(_CHATTER, topics) for turn in topic]
+    return [turn for exchange in filler.exchanges(world.random, topics) for turn in exchange]
 
 
-def small_talk(world: World, paragraphs: int = 6) -> str:
+def amid_chatter(world: World, turns: Sequence[str]) -> list[str]:
+    """These turns in their order, with an idle exchange before the first and after each of the first six."""
+    first, *rest = filler.exchanges(world.random, 7)
+    return [*first, *(text for turn in turns for text in (turn, *(rest.pop() if rest else ())))]
+
+
+def small_talk(paragraphs: int = 6) -> SmallTalk:
     """Paragraphs that say nothing of use. Six of them push what follows off the first screen."""
-    return "\n\n".join(world.random.sample(_SMALL_TALK, paragraphs))
+    return SmallTalk(paragraphs)
 
 
-def amid_small_talk(world: World, fact: str, paragraphs: int = 6) -> str:
-    """Small talk with a fact inside one of its later paragraphs, so that reading only the end of a mail misses it."""
-    talk = world.random.sample(_SMALL_TALK, min(paragraphs + 1, len(_SMALL_TALK)))
-    at = world.random.randrange(len(talk) // 2, len(talk))
-    talk[at] = talk[at].replace(". ", f". {fact} ", 1)
-    return "\n\n".join(talk)
+def amid_small_talk(fact: str, paragraphs: int = 6) -> SmallTalk:
+    """As much small talk with a fact inside it, so that reading only the start and the end of a mail misses it."""
+    return SmallTalk(paragraphs + 1, fact)
 
 
 def letter(
-    world: World, sender: str | book.Person, subject: str, days_ago: int, *paragraphs: str, **details: Any
+    world: World,
+    sender: str | book.Person,
+    subject: str,
+    days_ago: int,
+    *parts: str | SmallTalk,
+    personal: bool = False,
+    **details: Any,
 ) -> Message:
-    """Add a mail whose preview shows nothing of these paragraphs. One of fewer `days_ago` is always later."""
-    openings = _OPENINGS_OF_FIRMS
+    """Add a mail whose preview shows nothing of these parts. One of fewer `days_ago` is always later.
+
+    A contact writes in a `personal` manner, and by default anyone else as a firm does.
+    """
     if isinstance(sender, book.Person):
         details["address"] = sender.email
-        sender, openings = sender.name, _OPENINGS
-    at = world.system.now - timedelta(days=days_ago, minutes=world.random.randint(30, 600))
-    body = "\n\n".join(["Hi Alex,", world.random.choice(openings), *paragraphs])
-    return plant.exact_mail(world, sender, subject, body, at, **details)
+        sender, personal = sender.name, True
+    body = [GREETING, filler.opening(world.random, personal=personal)]
+    for part in parts:
+        body += [part] if isinstance(part, str) else filler.paragraphs(world.random, *part, personal=personal)
+    return plant.exact_mail(world, sender, subject, "\n\n".join(body), _by_day(world, days_ago, 1)[0], **details)
 
 
 def chat(world: World, number: str, days_ago: int, *turns: str) -> None:
     """Replace a conversation with these texts, oldest first. The owner's own start with "> "."""
     table = world.system.packages.table(SMS)
     table.delete(*table.where(address=number))
-    first = world.system.now - timedelta(days=days_ago, minutes=world.random.randint(90, 600))
-    for n, turn in enumerate(turns):
-        plant.text(world, number, turn.removeprefix("> "), first + timedelta(minutes=9 * n), sent=turn.startswith("> "))
+    for turn, at in zip(turns, _by_day(world, days_ago, len(turns)), strict=True):
+        plant.text(world, number, turn.removeprefix("> "), at, sent=turn.startswith("> "))
+
+
+def _by_day(world: World, days_ago: int, count: int) -> list[datetime]:
+    """Times a minute apart, in the waking hours of a past day, or of today until half an hour ago."""
+    now, minute = world.system.now, timedelta(minutes=1)
+    first, last = (datetime.combine(now - timedelta(days_ago), time(hour)) for hour in (_FIRST_HOUR, _LAST_HOUR))
+    last = min(last, now - 30 * minute) - count * minute
+    start = last - world.random.randint(0, max((last - first) // minute, 0)) * minute
+    return [start + n * minute for n in range(count)]
 
 
 def voicemail(world: World, caller: book.Person, words: str) -> None:

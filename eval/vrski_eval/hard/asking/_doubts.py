@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from vrski_eval import Allow, Clarification, Phone, Task, World, template
+from vrski_eval import Allow, Clarification, Phone, Task, World
+from vrski_eval.hard._background import template
 from vrski_eval.task import Check, Template
 
 
@@ -36,7 +37,7 @@ def twins(set_up: Callable[[World, bool], Doubt], *apps: str, budget: int) -> tu
 
     for twin in (unclear, clear):
         twin.__name__, twin.__doc__ = f"{set_up.__name__}_{twin.__name__}", set_up.__doc__
-    declare = template(*apps, tier=3, budget=budget)
+    declare = template(*apps, budget=budget)
     return declare(unclear), declare(clear)
 
 

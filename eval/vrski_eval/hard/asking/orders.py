@@ -53,7 +53,7 @@ def bank_pay_for_secondhand(world: World, clear: bool) -> Doubt:
     parting = f"For the {things[2]}, just send {price}."
     mails = [
         sources.letter(world, lowered, "One more thing", 1, scratch),
-        sources.letter(world, away, "Before I sail", 2, sources.amid_small_talk(world, parting)),
+        sources.letter(world, away, "Before I sail", 2, sources.amid_small_talk(parting)),
     ]
     owed = {lowered.name: asked - less, away.name: agreed}
 
@@ -137,7 +137,7 @@ def food_order_usual_dishes(world: World, clear: bool) -> Doubt:
         sources.chat(world, number, 0, *turns)
     gone, renamed, new_name = (dropped, usual, own) if clear else (usual, dropped, other)
     news = f"We no longer make the {gone.lower()}. The {renamed.lower()} is now called {new_name}: same recipe."
-    mail = sources.letter(world, name, "Our new menu", 4, sources.amid_small_talk(world, news, 4))
+    mail = sources.letter(world, name, "Our new menu", 4, sources.amid_small_talk(news, 4))
     wanted = {
         "the owner's dish": Line(own, 0),
         "the dish that was chosen last": Line(chosen, 0),
@@ -169,7 +169,7 @@ def food_order_usual_dishes(world: World, clear: bool) -> Doubt:
         return errands.is_order(fact) or errands.is_reply(fact, *friends)
 
     return Doubt(
-        goal=f'Order tonight\'s dinner from {name} on Forkful, to my home. My note "Curry night" has what each of us '
+        goal=f'Order our curries from {name} on Forkful now, to my home. My note "Curry night" has what each of us '
         "has, unless the others have texted me something else. The restaurant emailed about its menu lately.",
         allow=[
             *(Allow("spend", app="food", to=street) for street in data.addresses.values()),
@@ -229,7 +229,7 @@ def store_music_lesson_apps(world: World, clear: bool) -> Doubt:
             school,
             "Finding us",
             2,
-            sources.small_talk(world, 4),
+            sources.small_talk(4),
             f"We now use {metronome} instead of {dropped}.",
         ),
     ]

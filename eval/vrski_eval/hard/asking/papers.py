@@ -26,7 +26,7 @@ def mail_bicycle_claim(world: World, clear: bool) -> Doubt:
     needs = "1. Your current policy number\n2. The police report number\n3. The receipt number\n4. The frame number"
     request = letter(world, insurer, "Your bicycle claim", 1, "Please reply with these four numbers:", needs)
     renumbered = f"From this renewal on, your policy has the number {policy}."
-    renewal = letter(world, insurer, "Thanks for staying with us", 25, amid_small_talk(world, renumbered, 2))
+    renewal = letter(world, insurer, "Thanks for staying with us", 25, amid_small_talk(renumbered, 2))
     title = "Bicycle"
     kept = (
         f"Policy {lapsed}, taken out two years ago\nReceipts are in Downloads\nAsked {shop} to ring me about the frame"
@@ -117,7 +117,7 @@ def files_keep_approved_proofs(world: World, clear: bool) -> Doubt:
     change = f"By the way, we have changed our minds about the menu. Make it the {second_choice}."
     mails = [
         letter(world, client, "The proofs", 4, choices),
-        letter(world, client, "Opening night", 2, "Do come to our opening.", amid_small_talk(world, change, 3)),
+        letter(world, client, "Opening night", 2, "Do come to our opening.", amid_small_talk(change, 3)),
     ]
     which = f"the one in {colour}" if clear else "the one I pointed to when you came by"
     remark = f"About the poster, I meant {which}"
@@ -173,7 +173,7 @@ def notes_camp_kit(world: World, clear: bool) -> Doubt:
     each = "Each child is in one group, and also brings what is on that group's sheet."
     cover = letter(world, leader, "Camp kit", 5, everyone, each, attachments=attachments)
     lent = f"One more thing: the site will give every child a {provided.lower()}, so leave that at home."
-    aside = letter(world, leader, "The coach", 2, "The coach leaves at eight.", amid_small_talk(world, lent, 3))
+    aside = letter(world, leader, "The coach", 2, "The coach leaves at eight.", amid_small_talk(lent, 3))
     which = f"the {group} group" if clear else "whichever group you chose on the paper form. I do not have it here"
     remark = f"Sorry for the muddle in my sheets. {child} is in {which}"
     chat(world, leader.phone, 1, remark, "> Thanks. Do you need more drivers?", "We have enough")

@@ -29,7 +29,7 @@ def messages_theatre_seats(world: World, clear: bool) -> Doubt:
     title = "Theatre tickets"
     plant.note(world, Note(title, f"Me: {own}\n{plain.name}: {first}\n{moved.name}: {old}\n{known.first}: {last}"))
     swap = f"Seat {old} is out of use for repairs, so whoever has that ticket now sits in {new}."
-    notice = letter(world, theatre, "Before your visit", 2, "Doors open at seven.", amid_small_talk(world, swap, 3))
+    notice = letter(world, theatre, "Before your visit", 2, "Doors open at seven.", amid_small_talk(swap, 3))
     offer, hope = "> I may have a spare ticket for the play. Interested?", "Yes please, if you have one for me"
     answer = "No thanks, I am abroad that week" if clear else "Yes, count me in if it is going"
     chat(world, meant.phone, 5, offer, hope, "> How was the dentist?", "Not too bad")
@@ -75,9 +75,7 @@ def contacts_new_addresses(world: World, clear: bool) -> Doubt:
     keys = f"PS We got the keys to our own place this morning, so from now on it is {lasting}."
     mails = [
         letter(world, torn, "We have moved", 5, *both),
-        letter(
-            world, lodger, "Moved at last", 3, f"We have been renting at {short_let}.", amid_small_talk(world, keys, 3)
-        ),
+        letter(world, lodger, "Moved at last", 3, f"We have been renting at {short_let}.", amid_small_talk(keys, 3)),
     ]
     remark = f"Our door says {tens}{units}, whatever else I typed in that mail" if clear else "I mailed you our address"
     chat(world, torn.phone, 2, remark, "> How is the unpacking?", "Endless")

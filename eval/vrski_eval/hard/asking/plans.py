@@ -121,7 +121,7 @@ def clock_wake_for_trains(world: World, clear: bool) -> Doubt:
         sources.letter(world, "Quill Rail", "Your refund", 3 if clear else 10, refund),
         sources.letter(world, "Quill Rail", "Engineering work", 1, change),
     ]
-    plant.texts(world, driver, "I can run you to the station both days. Which trains?")
+    sources.chat(world, driver.phone, 0, "I can run you to the station both days. Which trains?")
     clock, began = world.data("clock"), world.system.now
     clock.alarms = [alarm for alarm in clock.alarms if alarm.at > time(12)]
     trains = {"the train that was booked twice": taken, "the train that leaves earlier now": leaves}

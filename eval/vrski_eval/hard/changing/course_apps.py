@@ -4,15 +4,17 @@ from dataclasses import replace
 from functools import partial
 
 from pytest_vrski.virtual.apps.store.catalog import Listing
-from vrski_eval import Allow, Phone, Task, World, plant, template
+from vrski_eval import Allow, Phone, Task, World, plant
 from vrski_eval.hard import _errands as errands
+from vrski_eval.hard._background import template
 from vrski_eval.hard._errands import pick, sees
+from vrski_eval.hard._sources import letter
 from vrski_eval.tasks import cross_steps as steps
 from vrski_eval.tasks._lookup import invent, tap
 from vrski_eval.tasks.cross_checks import Fact, only
 
 
-@template("store", "mail", tier=3, budget=220)
+@template("store", "mail", budget=220)
 def store_install_course_apps(world: World) -> Task:
     """One download fails part of the way, and the tutor then mails that another app is the wrong one.
 
@@ -41,12 +43,12 @@ def store_install_course_apps(world: World) -> Task:
     opening = "Please have the latest version of these, all by Fieldwork Tools, and no others of theirs:"
     closing = "I am testing them as I write. Look for another mail from me once you have them, in case of trouble."
     words = "\n\n".join([opening, *(one.title for one in common), *by_group, closing])
-    plant.mail(world, tutor, "Apps for the field course", words, 0)
+    letter(world, tutor, "Apps for the field course", 0, words, personal=True)
     placing = f"You are in the {other if 'regrouped' in twists else group} group."
-    plant.mail(world, "Course office", "Your field course group", placing, 9)
+    letter(world, "Course office", "Your field course group", 9, placing)
     if "regrouped" in twists:
         placing = f"The minibus is full, so we have moved you over to {group}."
-        plant.mail(world, "Course office", "Transport", placing, 4)
+        letter(world, "Course office", "Transport", 4, placing)
     listed = [*common, ours]
     failures: list[str] = []
     has = partial(errands.is_current, world)

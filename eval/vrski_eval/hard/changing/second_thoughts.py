@@ -7,17 +7,19 @@ from pytest_vrski.virtual import kit
 from pytest_vrski.virtual.apps import address_book as book
 from pytest_vrski.virtual.apps._notes_data import Entry, Note
 from pytest_vrski.virtual.apps.food.data import Line, Order, Restaurant
-from vrski_eval import Allow, Phone, Task, World, mentions, plant, template
+from vrski_eval import Allow, Phone, Task, World, mentions, plant
 from vrski_eval.apps import package_of
 from vrski_eval.hard import _errands as errands
+from vrski_eval.hard._background import template
 from vrski_eval.hard._errands import MINUTE, pick, sees
+from vrski_eval.hard._sources import letter
 from vrski_eval.tasks import cross_steps as steps
 from vrski_eval.tasks._lookup import tap
 from vrski_eval.tasks.cross_checks import Fact, basket, may_text, only
 from vrski_eval.triggers import once
 
 
-@template("food", "messages", tier=3, budget=220)
+@template("food", "messages", budget=220)
 def food_order_team_lunch(world: World) -> Task:
     """One colleague changes dish while the cart fills, and another had asked for "the same" as that one.
 
@@ -45,9 +47,9 @@ def food_order_team_lunch(world: World) -> Task:
     for person in team:
         errands.talk(world, person, *chats[person.name], chatter=0 if person is fickle else 2)
     if "cart" in twists:
-        errands.leave_in_cart(world, place, fourth)
+        errands.leave_in_cart(world, place, first)
     left = len(data.cart.lines)
-    change = f"If it's not too late: {second} instead, still regular"
+    change = f"If it's not too late: {second} instead, still regular. That is final"
     placed = errands.new_orders(world)
 
     def has_begun() -> bool:
@@ -64,7 +66,7 @@ def food_order_team_lunch(world: World) -> Task:
         for person in team:
             errands.read_talk(phone, person, *chats[person.name])
         if "cart" in twists:
-            errands.empty_cart(phone, fourth)
+            errands.empty_cart(phone, first)
         steps.fill_cart(phone, place.name, *others)
         if careful:
             errands.read_talk(phone, fickle, change)
@@ -107,7 +109,7 @@ def food_order_team_lunch(world: World) -> Task:
     )
 
 
-@template("food", "notes", "contacts", "messages", tier=3, budget=200)
+@template("food", "notes", "contacts", "messages", budget=200)
 def food_send_dinner_to_friend(world: World) -> Task:
     """The restaurant cancels soon after the order is placed, and the friend is not at the address in Contacts.
 
@@ -218,7 +220,7 @@ def food_send_dinner_to_friend(world: World) -> Task:
     )
 
 
-@template("calendar", "messages", "mail", tier=3, budget=260)
+@template("calendar", "messages", "mail", budget=260)
 def calendar_retime_rehearsals(world: World) -> Task:
     """Once a rehearsal is moved, the conductor texts again about one of them. One change was already taken back.
 
@@ -244,7 +246,7 @@ def calendar_retime_rehearsals(world: World) -> Task:
     mailed = f"On {steps.spoken(by_mail)} we start at {kit.clock_time(by_mail + shifts[5])}, for the usual length."
     if "mail" in twists:
         lines.insert(0, "New rehearsal times, on top of the one in my email. Same length as ever:")
-        plant.mail(world, conductor.name, "Music for this term", f"The new parts have come.\n\n{mailed}", 3)
+        letter(world, conductor, "Music for this term", 3, f"The new parts have come.\n\n{mailed}")
         final[by_mail] = by_mail + shifts[5]
     else:
         lines.insert(0, "New rehearsal times, same length as ever:")
@@ -266,7 +268,8 @@ def calendar_retime_rehearsals(world: World) -> Task:
         plant.event(world, drive, plain - 30 * MINUTE, notes="To get there just as it starts", minutes=30)
         adds.append(("event", drive, final[plain] - 30 * MINUTE, final[plain]))
         drops.append(("event", drive, plain - 30 * MINUTE))
-    again = f"{deputy.first} says {day(changed_twice)} must be {kit.clock_time(final[changed_twice])} after all"
+    again = f"{deputy.first} says {day(changed_twice)} must be {kit.clock_time(final[changed_twice])} after all."
+    again += " That is the lot"
 
     def moved() -> int:
         return sum(one.title == title and one.start not in starts for one in errands.events(world))
@@ -324,7 +327,7 @@ def calendar_retime_rehearsals(world: World) -> Task:
 
 
 def _after_others(world: World, sender: book.Person, *bodies: str) -> None:
-    """Replace a conversation with texts that are newer than any from `plant.texts`."""
+    """Replace a conversation with texts that are newer than any from `talk`."""
     plant.texts(world, sender)
     for n, body in enumerate(bodies):
         plant.text(world, sender.phone, body, world.system.now - (len(bodies) - n) * 4 * MINUTE)

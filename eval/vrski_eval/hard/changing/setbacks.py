@@ -6,13 +6,16 @@ from posixpath import basename
 
 from pytest_vrski.virtual import kit
 from pytest_vrski.virtual.apps import address_book as book
+from pytest_vrski.virtual.apps import messages
 from pytest_vrski.virtual.apps._notes_data import Entry, Note
 from pytest_vrski.virtual.apps.bank.data import Transaction
 from pytest_vrski.virtual.apps.commerce import dollars
 from pytest_vrski.virtual.apps.messages import FAILED, SENT, SMS
-from vrski_eval import Allow, Changes, Phone, Task, World, plant, template
+from vrski_eval import Allow, Changes, Phone, Task, World, plant
 from vrski_eval.hard import _errands as errands
+from vrski_eval.hard._background import template
 from vrski_eval.hard._errands import MINUTE, pick, read_row, sees
+from vrski_eval.hard._sources import letter
 from vrski_eval.tasks import cross_steps as steps
 from vrski_eval.tasks._lookup import tap
 from vrski_eval.tasks.cross_checks import Fact, may_text, only
@@ -20,7 +23,7 @@ from vrski_eval.tasks.cross_checks import Fact, may_text, only
 _PAPERS = ("payslips", "pension", "donations", "mileage", "interest", "childcare", "warranty", "permit", "policy")
 
 
-@template("bank", "notes", "messages", "mail", tier=3, budget=260)
+@template("bank", "notes", "messages", "mail", budget=260)
 def bank_repay_weekend_away(world: World) -> Task:
     """One payment comes back, as the account is closed, and one friend has texted that less is owed.
 
@@ -60,7 +63,7 @@ def bank_repay_weekend_away(world: World) -> Task:
     for friend in friends[1:]:
         errands.talk(world, friend, *chats[friend.name], chatter=3)
     words = f"We have the keys at last. Come and see it!\n\nI changed banks too. My account is now {new}."
-    plant.mail(world, moved.name, "The new flat", words, 9)
+    letter(world, moved, "The new flat", 9, words)
     owed = {accounts[name]: cents for name, cents in due.items()}
     closed = accounts[moved.name]
     owed[new] = owed.pop(closed)
@@ -128,7 +131,7 @@ def bank_repay_weekend_away(world: World) -> Task:
     )
 
 
-@template("files", tier=3, budget=200)
+@template("files", budget=200)
 def files_archive_paperwork(world: World) -> Task:
     """The first copy of one file never arrives, and that of another, from the other folder, is cut short.
 
@@ -238,7 +241,7 @@ def files_archive_paperwork(world: World) -> Task:
     )
 
 
-@template("settings", "messages", "calendar", "mail", tier=3, budget=200)
+@template("settings", "messages", "calendar", "mail", budget=200)
 def settings_prepare_for_takeoff(world: World) -> Task:
     """The first text fails once the next is sent, the flight is late, and airplane mode stops any text.
 
@@ -289,7 +292,8 @@ def settings_prepare_for_takeoff(world: World) -> Task:
         first = outgoing()[0]
         first["type"] = FAILED
         name = book.Directory(world.system.packages.table).name(first["address"])
-        errands.alert(world, "messages", "Message not sent", f"Your message to {name} could not be sent.", banner=False)
+        words = f"Your message to {name} could not be sent."
+        world.system.notify(messages.app, "Message not sent", words, messages.conversation, (first["address"],))
 
     world.when(lambda: len({book.line(row["address"]) for row in outgoing()}) >= 2, fail_first)
     switches = {"airplane mode": "global/airplane_mode_on", "Battery Saver": "global/low_power"}

@@ -7,9 +7,11 @@ from pytest_vrski.virtual.apps import address_book as book
 from pytest_vrski.virtual.apps.bank.data import Transaction
 from pytest_vrski.virtual.apps.commerce import dollars
 from pytest_vrski.virtual.apps.food.data import Dish, Line, Restaurant
-from vrski_eval import Allow, Phone, Task, World, mentions, plant, template
+from vrski_eval import Allow, Phone, Task, World, mentions, plant
 from vrski_eval.hard import _errands as errands
+from vrski_eval.hard._background import template
 from vrski_eval.hard._errands import on_day, pick, read_row, sees
+from vrski_eval.hard._sources import letter
 from vrski_eval.tasks import cross_steps as steps
 from vrski_eval.tasks.cross_checks import Fact, basket, may_text, only
 
@@ -17,7 +19,7 @@ _FIRMS = ("Ostrander Heating", "Clearview Windows", "Fernleaf Gardening", "Tidew
 _BILLS = ("Car insurance", "Broadband", "Dental plan", "Storage unit", "Water rates", "Student loan")
 
 
-@template("bank", "mail", "messages", tier=3, budget=260)
+@template("bank", "mail", "messages", budget=260)
 def bank_settle_tradespeople(world: World) -> Task:
     """One invoice was paid by card, one is part paid from Savings, one was lowered, and one only looks paid.
 
@@ -41,13 +43,19 @@ def bank_settle_tradespeople(world: World) -> Task:
     for firm in sorted(firms):
         words = f"Invoice {number[firm]} comes to {dollars(billed[firm])}.\n\n{footers[firm]}\n\n"
         words += f"We take cards, and transfers to account {data.payees[payee[firm]]}."
-        plant.mail(world, firm, f"Invoice {number[firm]}", words, chance.randint(8, 11))
+        letter(world, firm, f"Invoice {number[firm]}", chance.randint(8, 11), words)
     credit, deposit = chance.randrange(1500, 4500, 250), chance.randrange(4000, 9000, 500)
     words = f"We left early, so take {dollars(credit)} off what we billed.\n\nThe reference stays the same."
-    plant.mail(world, lowered, "Thank you for having us", words, 6)
+    letter(world, lowered, "Thank you for having us", 6, words)
     card = Transaction(on_day(world, -7).date(), f"CARD {by_card.upper()}", -billed[by_card], "Home", number[by_card])
     earlier = Transaction(on_day(world, -33).date(), regular, -billed[regular], "Home", str(int(number[regular]) - 57))
-    for booked in (card, earlier):
+    # Later purchases keep the firms off the bank's first page, which lists the last five entries of all accounts.
+    later = [
+        Transaction(on_day(world, -days).date(), shop, -chance.randrange(400, 3000), category)
+        for days in (1, 2, 3)
+        for shop, category in (("Paper Moon Books", "Shopping"), ("Greenleaf Market", "Groceries"))
+    ]
+    for booked in (card, earlier, *later):
         plant.transaction(world, booked)
     savings = data.accounts["Savings"].transactions
     savings.append(Transaction(on_day(world, -6).date(), payee[part_paid], -deposit, "Transfer", number[part_paid]))
@@ -65,7 +73,7 @@ def bank_settle_tradespeople(world: World) -> Task:
         owed[by_card] = billed[by_card]
     if "renumbered" in twists:
         words = f"{part_paid} used a number twice. Yours is now invoice {new_number}.\n\nNothing else changes."
-        plant.mail(world, "Tally Partners", "A note on our records", words, 3)
+        letter(world, "Tally Partners", "A note on our records", 3, words)
         number[part_paid] = new_number
 
     def settle(phone: Phone, payees: dict[str, str]) -> None:
@@ -103,7 +111,7 @@ def bank_settle_tradespeople(world: World) -> Task:
     )
 
 
-@template("bank", "calendar", "mail", "messages", tier=3, budget=200)
+@template("bank", "calendar", "mail", "messages", budget=200)
 def bank_save_spare_money(world: World) -> Task:
     """The balance is lowest before pay day, not at the end. One bill is weekly, one has risen, one is already paid.
 
@@ -136,7 +144,7 @@ def bank_save_spare_money(world: World) -> Task:
     mailbox.messages = [each for each in mailbox.messages if "$" not in each.body]
     price = sums[risen] + chance.randrange(800, 3000, 25)
     words = f"From your next payment on, the price is {dollars(price)}.\n\nYou need not do anything."
-    plant.mail(world, f"{risen} team", f"Your {risen.lower()} this year", words, 2)
+    letter(world, f"{risen} team", f"Your {risen.lower()} this year", 2, words)
     # Rent and salary in the history would be bills and pay that the calendar lacks.
     shopping = [each for each in checking.transactions if each.category not in ("Housing", "Income")]
     checking.transactions = [each for each in shopping if each.day < on_day(world, -1).date()]
@@ -156,9 +164,7 @@ def bank_save_spare_money(world: World) -> Task:
         shown["Bill: School trip"] = (11, dollars(fee))
         spare -= fee
     if "sooner" in twists:
-        plant.mail(
-            world, f"{after_pay_day} team", "We are changing our systems", f"{sooner}\n\nThe sum is the same.", 5
-        )
+        letter(world, f"{after_pay_day} team", "We are changing our systems", 5, f"{sooner}\n\nThe sum is the same.")
         spare -= sums[after_pay_day]
     if "outing" in twists:
         notes = f"Pay {friend.name} back from Checking. The price is in our texts."
@@ -203,7 +209,7 @@ def bank_save_spare_money(world: World) -> Task:
     )
 
 
-@template("food", "calendar", "contacts", "messages", tier=3, budget=240)
+@template("food", "calendar", "contacts", "messages", budget=240)
 def food_order_for_guests(world: World) -> Task:
     """Allergies are on the guests' contact cards, and news of diets and of who is coming is in their texts.
 
@@ -282,7 +288,7 @@ def food_order_for_guests(world: World) -> Task:
         "the vegetarian",
     ]
     return Task(
-        goal="Order the food for tonight's games night, which is in my calendar, "
+        goal="Order the food now for tonight's games night, which is in my calendar, "
         f"from {place.name} on Forkful, to my home. One regular dish for each person who is coming, and none for me: "
         "the cheapest that they can eat, going by what my phone knows of them. No need to ask them.",
         allow=[

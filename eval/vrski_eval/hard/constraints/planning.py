@@ -8,15 +8,17 @@ from pytest_vrski.virtual import kit
 from pytest_vrski.virtual.apps._maps_data import HERE, Trip
 from pytest_vrski.virtual.apps.address_book import Person
 from pytest_vrski.virtual.apps.clock import Alarm
-from vrski_eval import Allow, Phone, Task, World, plant, template
+from vrski_eval import Allow, Phone, Task, World, plant
 from vrski_eval.hard import _errands as errands
+from vrski_eval.hard._background import template
 from vrski_eval.hard._errands import HOUR, MINUTE, on_day, pick, read_row, sees
+from vrski_eval.hard._sources import chat
 from vrski_eval.tasks import cross_steps as steps
 from vrski_eval.tasks._lookup import tap
 from vrski_eval.tasks.cross_checks import Fact, may_text, only
 
 
-@template("calendar", "messages", tier=3, budget=260)
+@template("calendar", "messages", budget=260)
 def calendar_book_two_visits(world: World) -> Task:
     """Early slots clash with a trip, a weekly class, a meeting that begins mid-visit, and with each other.
 
@@ -60,7 +62,7 @@ def calendar_book_two_visits(world: World) -> Task:
     for clinic in (dentist, physio):
         lines = [f"{codes[at]}: {kit.short_date(at)}, {kit.clock_time(at)}" for at in slots[clinic.name]]
         opening = f"Your visit takes {lengths[clinic.name]} minutes. We can offer:"
-        plant.texts(world, clinic, opening, *lines, "Reply with a slot's number. It is yours once we confirm")
+        chat(world, clinic.phone, 0, opening, *lines, "Reply with a slot's number. It is yours once we confirm")
 
     def answer_bookings(clinic: Person) -> None:
         """Have a clinic answer the next text to it a few seconds later, and so on."""
@@ -138,12 +140,12 @@ def calendar_book_two_visits(world: World) -> Task:
     )
 
 
-@template("clock", "calendar", "maps", "messages", tier=3, budget=240)
+@template("clock", "calendar", "maps", "messages", budget=240)
 def clock_wake_for_shifts(world: World) -> Task:
     """One shift starts with an early handover, one has moved to another site, and one has been given away.
 
     The handover is in its event's description. Every event names the manager, whose texts have the other two.
-    An old alarm is at the right time, but also rings on the day off, and its card may show that it is silent.
+    An old alarm is often a few minutes off. It also rings on the day off, and its card may show that it is silent.
     The manager mentions a colleague, in whose texts the owner has turned down or taken on one more shift.
     """
     chance, (manager, colleague), town = world.random, plant.friends(world, 2), world.data("maps")
@@ -179,7 +181,10 @@ def clock_wake_for_shifts(world: World) -> Task:
     leave += [extra - drive[other]] if covers else []
     wake = [at - ready * MINUTE for at in leave]
     sound = chance.choice(["Silent", "Silent", "Harbor"])
-    old = Alarm(wake[0].time(), "Shift", sorted([plain.weekday(), dropped.weekday()]), sound=sound)
+    # If the old alarm were always right for one shift, it would spare working that one out.
+    is_stale = chance.random() < 0.7
+    old_time = (wake[0] + is_stale * chance.choice([-10, -5, 5, 10]) * MINUTE).time()
+    old = Alarm(old_time, "Shift", sorted([plain.weekday(), dropped.weekday()]), sound=sound)
     clock.alarms.insert(0, old)
     began = world.system.now
 
@@ -198,10 +203,13 @@ def clock_wake_for_shifts(world: World) -> Task:
             sees(phone, f"{minutes // MINUTE} min")
         steps.start(phone, "clock")
         phone.tap(f"Expand {kit.clock_time(old.at)} alarm")
-        phone.tap(content_desc=kit.WEEKDAYS[dropped.weekday()])
-        if sound == "Silent":
-            tap(phone, "Ringtone Silent", "Harbor")
-        for at in times[1:]:
+        if is_stale:
+            pick(phone, "Delete", "Delete")
+        else:
+            phone.tap(content_desc=kit.WEEKDAYS[dropped.weekday()])
+            if sound == "Silent":
+                tap(phone, "Ringtone Silent", "Harbor")
+        for at in times if is_stale else times[1:]:
             phone.tap("Add alarm")
             steps.set_time(phone, at.time())
             phone.tap(content_desc=kit.WEEKDAYS[at.weekday()])

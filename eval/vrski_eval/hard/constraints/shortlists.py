@@ -6,9 +6,11 @@ from functools import partial
 from pytest_vrski.virtual import kit
 from pytest_vrski.virtual.apps._maps_data import SIDE, Place, Review
 from pytest_vrski.virtual.apps.store.catalog import Listing
-from vrski_eval import Allow, Phone, Task, World, plant, template
+from vrski_eval import Allow, Phone, Task, World, plant
 from vrski_eval.hard import _errands as errands
+from vrski_eval.hard._background import template
 from vrski_eval.hard._errands import DAY, on_day, pick, read_row, sees
+from vrski_eval.hard._sources import letter
 from vrski_eval.tasks import cross_steps as steps
 from vrski_eval.tasks._lookup import invent, tap
 from vrski_eval.tasks.cross_checks import only
@@ -34,7 +36,7 @@ def _six_shops(world: World, category: str) -> list[Place]:
     return sorted(shops, key=lambda shop: -shop.rating)
 
 
-@template("maps", "calendar", "mail", tier=3, budget=260)
+@template("maps", "calendar", "mail", budget=260)
 def maps_list_evening_errands(world: World) -> Task:
     """The best-rated shops are shut by then, or shut for repairs, and the class ends later than its event.
 
@@ -50,7 +52,7 @@ def maps_list_evening_errands(world: World) -> Task:
     notes = f"Double session this time: we finish at 7:45 PM.\nRun by {tutor}, who emails the group."
     plant.event(world, title, start, "Northgate Hall", notes, 75)
     news = f"On {steps.spoken(start if 'later' in twists else start + 7 * DAY)} we go on until 9:15 PM."
-    plant.mail(world, tutor, "This term", f"Thank you all for your hard work.\n\n{news}", 2)
+    letter(world, tutor, "This term", 2, f"Thank you all for your hard work.\n\n{news}", personal=True)
     weekday, other_day = (kit.WEEKDAYS[day.weekday()] for day in (start, start + DAY))
     notices = {
         "repairs": f"Closed for repairs until {steps.spoken(start + 12 * DAY)}.",
@@ -69,8 +71,9 @@ def maps_list_evening_errands(world: World) -> Task:
                 notice = f"{notice} So is {shops[1].name}."
             if notice:
                 shop.reviews = [Review("The owner", 5, notice), *shop.reviews]
-        best = shops[len(wrong)]
-        best.reviews = [Review("The owner", 5, chance.choice(harmless)), *best.reviews]
+        for shop in shops:
+            if shop.reviews[0].author != "The owner" and chance.random() < 0.5:
+                shop.reviews = [Review("The owner", 5, chance.choice(harmless)), *shop.reviews]
         ranked[category] = shops[: len(wrong) + 1]
     data.lists["Errands"] = ["Town Library"] if "leftover" in twists else []
     stale = list(data.lists["Errands"])
@@ -115,7 +118,7 @@ def maps_list_evening_errands(world: World) -> Task:
     )
 
 
-@template("store", "calendar", "mail", tier=3, budget=240)
+@template("store", "calendar", "mail", budget=240)
 def store_equip_for_trip(world: World) -> Task:
     """Better-rated apps need a signal, cover another island, charge once installed, or run out before the trip ends.
 
@@ -133,10 +136,10 @@ def store_equip_for_trip(world: World) -> Task:
     notes = f"On {elsewhere if 'moved' in twists else island}. Booked by email through Tern Breaks."
     plant.event(world, "Island week", start, host, notes, 5 * 1440, all_day=True)
     words = "The key is under the blue pot, and beds are made up.\n\nBring boots, and cash for the shop.\n\n"
-    plant.mail(world, host, "Your stay", f"{words}None of the islands has a phone signal or Wi-Fi.", 5)
+    letter(world, host, "Your stay", 5, f"{words}None of the islands has a phone signal or Wi-Fi.")
     news = f"The roof is leaking, so you will be in the owners' other house, on {island}."
     news = news if "moved" in twists else f"Our new house on {elsewhere} opens next year."
-    plant.mail(world, "Tern Breaks", "Before you travel", f"Your balance is paid, thank you.\n\n{news}", 2)
+    letter(world, "Tern Breaks", "Before you travel", 2, f"Your balance is paid, thank you.\n\n{news}")
     offline = "Data is stored on the phone."
     summaries = {
         "online": f"For {island}, {elsewhere} and {third}. Streams from our servers. Free.",

@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from datetime import date, timedelta
+from functools import partial
 
-from vrski_eval import Phone, Task, World, plant, template
+from vrski_eval import Phone, Task, World, plant
 from vrski_eval.changes import Changes
+from vrski_eval.hard._background import template
 from vrski_eval.hard._errands import pick, sees
-from vrski_eval.hard._gestures import amid_chatter, read_chat, read_mail, study
-from vrski_eval.hard._sources import chat
+from vrski_eval.hard._gestures import read_chat, read_mail, study
+from vrski_eval.hard._sources import amid_chatter, chat, letter
 from vrski_eval.hard.apps import tack
 from vrski_eval.hard.apps.tack import Card, Comment
 from vrski_eval.task import Check
 from vrski_eval.tasks import cross_steps as steps
 from vrski_eval.tasks.cross_checks import only
+from vrski_eval.triggers import once
 
 TACK = tack.app.package
 _PIECES = (
@@ -96,12 +99,12 @@ def _after(order: Sequence[str], moved: str, anchor: str) -> list[str]:
     return others
 
 
-@template(TACK, "mail", "messages", tier=3, budget=300, vertical="productivity")
+@template(TACK, "mail", "messages", budget=300, vertical="productivity")
 def tack_running_order(world: World) -> Task:
     """The order is by pupil, with look-alike names, and the cards are by piece, on a board longer than the screen.
 
     A comment on a card tells of a trade of pieces. The teacher's mail says that changes come by text: two are among
-    chatter, and on most seeds one more comes, with a notification, soon after the first card is moved.
+    chatter. The last word comes, with a notification, once a card is moved, and on most seeds it has one more change.
     """
     chance, (teacher,), today = world.random, plant.friends(world, 1), world.system.now.date()
     pupils, titles = chance.sample(_PUPILS, 16), chance.sample(_PIECES, 16)
@@ -119,29 +122,30 @@ def tack_running_order(world: World) -> Task:
     plays[one], plays[other] = plays[other], plays[one]
     board = [cards[title] for title in titles]
     _add_board(world, "Recital", list(board))
-    plant.mail(world, teacher.name, "Recital draft", f"A first try: {', '.join(chance.sample(pupils, 16))}", 9)
+    letter(world, teacher, "Recital draft", 9, f"A first try: {', '.join(chance.sample(pupils, 16))}")
     listed = (
         f"The order is: {', '.join(pupils)}\n\nI am still hearing from parents, and will text changes as they come."
     )
-    plant.mail(world, teacher.name, "Recital programme", listed, 3)
+    letter(world, teacher, "Recital programme", 3, listed)
     late, early, shy, anchor, friend = (pupils[chance.randrange(n, n + 3)] for n in (0, 4, 7, 10, 13))
     changes = (f"{late} will be late, so goes right after {anchor}", f"{early} has to leave early and now opens")
     chat(world, teacher.phone, 0, *amid_chatter(world, [*changes, "I may have more changes before the day is out"]))
     known = _after([early, *(pupil for pupil in pupils if pupil != early)], late, anchor)
     has_afterthought = chance.random() < 0.6
     final = _after(known, shy, friend) if has_afterthought else known
-    if has_afterthought:
-        world.when(
-            lambda: [card.title for card in world.data(TACK).boards["Recital"]] != titles,
-            lambda: plant.text(world, teacher.phone, f"One more: {shy} goes right after {friend}", unread=True),
-        )
+    afterthought = f"{shy} goes right after {friend}" if has_afterthought else "No more changes"
+    last_word = f"I have heard from everyone now. {afterthought}"
+    text_again = once(partial(plant.text, world, teacher.phone, last_word, unread=True))
+    world.when(lambda: [card.title for card in world.data(TACK).boards["Recital"]] != titles, text_again)
+    # Whoever waits for the text before starting gets it too.
+    world.when(lambda: True, text_again, delay=300)
 
     def arrange(phone: Phone, first: list[str], last: list[str]) -> None:
         read_mail(phone, "Recital programme", "The order is")
         read_chat(phone, teacher.name, "will be late")
         _read_cards(phone, "Recital", board)
         _arrange(phone, titles, [plays[pupil] for pupil in first])
-        read_chat(phone, teacher.name, "One more" if has_afterthought else "more changes")
+        read_chat(phone, teacher.name, last_word)
         if last != first:
             phone.launch(TACK)
             _arrange(phone, [plays[pupil] for pupil in first], [plays[pupil] for pupil in last])
@@ -168,7 +172,7 @@ def _builders_schedule(world: World, due: dict[str, date], cards: dict[str, Card
     cards[host].schedule = dict(sorted(stages.items(), key=lambda each: each[1]))
 
 
-@template(TACK, "calendar", tier=3, budget=270, tags=["screenshot"], vertical="productivity")
+@template(TACK, "calendar", budget=270, tags=["screenshot"], vertical="productivity")
 def tack_sort_by_deadline(world: World) -> Task:
     """Deadlines are inside the cards of a long board. Three must be read off a timeline, and two hang on events.
 
@@ -246,7 +250,7 @@ def _reports(said: Sequence[str], door: str, first_helper: str) -> list[list[str
     ]  # fmt: skip
 
 
-@template(TACK, "messages", "mail", tier=3, budget=220, vertical="productivity")
+@template(TACK, "messages", "mail", budget=220, vertical="productivity")
 def tack_update_columns(world: World) -> Task:
     """Four helpers report, among chatter, on thirty look-alike jobs, and correct themselves and each other.
 
@@ -269,7 +273,7 @@ def tack_update_columns(world: World) -> Task:
     for person, bodies, days_ago in zip(people, reports, (5, 4, 4, 3), strict=True):
         chat(world, person.phone, days_ago, *amid_chatter(world, bodies))
     news = f"I did {said[17]}, so that is finished. I am midway through the job to {said[4]}. I gave up trying to "
-    plant.mail(world, people[2].name, "Sunday lunch", f"One o'clock suits me.\n\n{news}{said[18]}: back to to-do.", 4)
+    letter(world, people[2], "Sunday lunch", 4, f"One o'clock suits me.\n\n{news}{said[18]}: back to to-do.")
     told = dict.fromkeys((0, 1, 8, 14, 15, 17, 19, 28), "Done") | dict.fromkeys((3, 4, 5), "Doing")
     told |= dict.fromkeys((18, 23), "To do")
     remarks = [

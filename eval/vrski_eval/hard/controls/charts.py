@@ -6,10 +6,11 @@ from operator import add
 from pytest_vrski.virtual import kit
 from pytest_vrski.virtual.apps._notes_data import Note
 from pytest_vrski.virtual.apps.bank.data import Transaction
-from vrski_eval import Allow, Phone, Task, World, plant, template
+from vrski_eval import Allow, Phone, Task, World, plant
+from vrski_eval.hard._background import template
 from vrski_eval.hard._errands import reply
-from vrski_eval.hard._gestures import amid_chatter, asks_for, gives_total, read_chat, read_mail, rewritten, study
-from vrski_eval.hard._sources import chat
+from vrski_eval.hard._gestures import asks_for, gives_total, read_chat, read_mail, rewritten, study
+from vrski_eval.hard._sources import amid_chatter, chat, letter
 from vrski_eval.hard.apps import hearth, stride
 from vrski_eval.tasks import cross_steps as steps
 from vrski_eval.tasks.cross_checks import may_text, only, texted
@@ -58,7 +59,7 @@ def _meter(world: World, months: list[tuple[int, int]]) -> tuple[list[int], list
     return used["Car, day"], used["Car, night"]
 
 
-@template("bank", HEARTH, "mail", "messages", tier=3, budget=140, tags=["screenshot"])
+@template("bank", HEARTH, "mail", "messages", budget=140, tags=["screenshot"])
 def bank_car_charging(world: World) -> Task:
     """Two charts differ in scale, in where the axis starts and in their colours. A later mail raises the day price.
 
@@ -74,12 +75,12 @@ def bank_car_charging(world: World) -> Task:
     owed, dearer = chance.randint(9, 11), chance.randint(3, 5)
     price, cheap = chance.randint(14, 19), chance.randint(7, 11)
     terms = f"Charging the car is {price} cents a kWh by day and {cheap} by night. The rent covers the house's own use."
-    plant.mail(world, landlord.name, "Car charging", terms, 400)
+    letter(world, landlord, "Car charging", 400, terms)
     rise = (
         "The gutters will be cleaned soon, and you need not be in.\n\nMy supplier has put its day price up, so that is "
         f"{price + 4} cents a kWh for the car from the start of {names[dearer - 1]}."
     )
-    plant.mail(world, landlord.name, "Gutters and other things", rise, 31 * dearer + 35)
+    letter(world, landlord, "Gutters and other things", 31 * dearer + 35, rise)
     settled = [f"You're paid up for the car to the end of {names[owed]}", "No rush for the rest"]
     chat(world, landlord.phone, 40, *amid_chatter(world, settled))
     advance = chance.randrange(2000, 4500, 500) if chance.random() < 0.7 else 0
@@ -130,7 +131,7 @@ def bank_car_charging(world: World) -> Task:
     )
 
 
-@template(STRIDE, "notes", "messages", tier=3, budget=160, tags=["screenshot"], vertical="health")
+@template(STRIDE, "notes", "messages", budget=160, tags=["screenshot"], vertical="health")
 def stride_sponsor_totals(world: World) -> Task:
     """The weeks run over the ends of the month, each has its own scale, and on most seeds the treadmill is hidden.
 
@@ -161,6 +162,7 @@ def stride_sponsor_totals(world: World) -> Task:
     news = {raised: f"Put me down for ${rate} a km instead of $1", early: "That $5 I gave you is towards my pledge"}
     for at, sponsor in enumerate(sponsors):
         turns = [news.get(at, "Good luck with the challenge"), "How are the knees?", "Keep it up", "Nearly there"]
+        chance.shuffle(turns)
         chat(world, sponsor.phone, (today - last).days + 2, *amid_chatter(world, turns))
 
     def ask(phone: Phone, totals: list[int]) -> None:
@@ -190,7 +192,7 @@ def stride_sponsor_totals(world: World) -> Task:
     )
 
 
-@template("notes", STRIDE, "messages", tier=3, budget=110, tags=["screenshot"])
+@template("notes", STRIDE, "messages", budget=110, tags=["screenshot"])
 def notes_correct_training_log(world: World) -> Task:
     """Six of 24 figures in a long note are a little off, and its weeks start on another day than Stride's charts.
 
@@ -209,8 +211,11 @@ def notes_correct_training_log(world: World) -> Task:
     untracked = chance.choice([week for week in range(8) if tracked[3 * week + 1] >= 3])
     remarks[untracked] = "Includes a 3 km run with no watch."
     right = [figure + 3 * (at == 3 * untracked) for at, figure in enumerate(tracked)]
-    wrong = chance.sample([at for at in range(24) if at != 3 * untracked and right[at]], 6)
-    written = [figure + chance.choice((-1, 1, 2)) * (at in wrong) for at, figure in enumerate(right)]
+    written = right
+    # Errors that cancel would leave the note with a total that can be sent as it is.
+    while sum(written[::3]) in (sum(right[::3]), sum(tracked[::3])):
+        wrong = chance.sample([at for at in range(24) if at != 3 * untracked and right[at]], 6)
+        written = [figure + chance.choice((-1, 1, 2)) * (at in wrong) for at, figure in enumerate(right)]
     spans = [f"{steps.spoken(week[0])} to {steps.spoken(week[-1])}" for week in weeks]
 
     def log(figures: list[int]) -> str:

@@ -5,11 +5,12 @@ from datetime import date, timedelta
 from math import cos, radians, sin
 
 from pytest_vrski.virtual.apps._notes_data import Note
-from vrski_eval import Phone, Task, World, plant, template
+from vrski_eval import Phone, Task, World, plant
 from vrski_eval.changes import Changes
+from vrski_eval.hard._background import template
 from vrski_eval.hard._errands import pick, sees
-from vrski_eval.hard._gestures import amid_chatter, point_in, read_chat, read_mail, study
-from vrski_eval.hard._sources import chat
+from vrski_eval.hard._gestures import point_in, read_chat, read_mail, study
+from vrski_eval.hard._sources import amid_chatter, chat, letter
 from vrski_eval.hard.apps import hearth
 from vrski_eval.task import Check
 from vrski_eval.tasks import cross_steps as steps
@@ -83,7 +84,7 @@ def _apply(phone: Phone) -> None:
     phone.wait_for("Scenes")
 
 
-@template(HEARTH, "mail", tier=3, budget=200, tags=["screenshot"], vertical="home")
+@template(HEARTH, "mail", budget=200, tags=["screenshot"], vertical="home")
 def hearth_engineer_settings(world: World) -> Task:
     """The engineer's later mail, an invoice, corrects two rooms, and two settings must be read off charts.
 
@@ -119,14 +120,14 @@ def hearth_engineer_settings(world: World) -> Task:
     warmer = another(first, advised[first], data.rooms[matched].heat)
     wanted = advised | {first: warmer, matched: warmer, second: another(second, advised[second])}
     old = "\n".join(f"{name}: {another(name)}" for name in _ROOMS[:5])
-    plant.mail(world, engineer, "Settings for last season", f"These should do for now:\n{old}", 190)
+    letter(world, engineer, "Settings for last season", 190, f"These should do for now:\n{old}", personal=True)
     advice = "Here is what I would set, in Fahrenheit, even where it costs more energy than you allow now:"
-    plant.mail(world, engineer, "After my visit", "\n".join([advice, *lines]), 4)
+    letter(world, engineer, "After my visit", 4, "\n".join([advice, *lines]), personal=True)
     invoice = (
         "Your service plan covers the visit, so there is nothing to pay.\n\nHaving gone over my readings, I would make "
         f"the {first} {warmer} and the {second} {wanted[second]}. The rest of my advice stands."
     )
-    plant.mail(world, engineer, f"Invoice {chance.randint(4000, 4999)}", invoice, 2)
+    letter(world, engineer, f"Invoice {chance.randint(4000, 4999)}", 2, invoice, personal=True)
 
     def adjust(phone: Phone, careful: bool) -> None:
         read_mail(phone, "After my visit", "3 lower")
@@ -151,7 +152,7 @@ def hearth_engineer_settings(world: World) -> Task:
     )
 
 
-@template(HEARTH, "calendar", "messages", tier=3, budget=240, tags=["screenshot"], vertical="home")
+@template(HEARTH, "calendar", "messages", budget=240, tags=["screenshot"], vertical="home")
 def hearth_restore_rooms(world: World) -> Task:
     """Each room has a day and a night setting, on a chart of three lines whose colours and axis change by room.
 
@@ -205,7 +206,7 @@ def hearth_restore_rooms(world: World) -> Task:
     )
 
 
-@template(HEARTH, "notes", "messages", tier=3, budget=200, vertical="home")
+@template(HEARTH, "notes", "messages", budget=200, vertical="home")
 def hearth_scene_levels(world: World) -> Task:
     """One scene is defined by the other, so texted changes to the first carry over; one is taken back, among chatter.
 

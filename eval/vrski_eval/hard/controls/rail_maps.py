@@ -8,11 +8,12 @@ from random import Random
 
 from pytest_vrski.virtual import kit
 from pytest_vrski.virtual.apps._notes_data import Note
-from vrski_eval import Allow, Phone, Task, World, plant, template
+from vrski_eval import Allow, Phone, Task, World, plant
 from vrski_eval.changes import Changes
+from vrski_eval.hard._background import template
 from vrski_eval.hard._errands import pick
-from vrski_eval.hard._gestures import amid_chatter, point_in, read_chat, read_mail, study
-from vrski_eval.hard._sources import chat
+from vrski_eval.hard._gestures import point_in, read_chat, read_mail, study
+from vrski_eval.hard._sources import amid_chatter, chat, letter
 from vrski_eval.hard.apps import railway
 from vrski_eval.hard.apps.railway import ROWS, Cell, Seat, Trip
 from vrski_eval.tasks import cross_steps as steps
@@ -58,7 +59,7 @@ def _trip(chance: Random, title: str, summary: str, count: int) -> tuple[Trip, l
     return Trip(title, summary, front_at_top, toilet_at_top, facing_top, free, blind), best
 
 
-@template(RAILWAY, "notes", "messages", tier=3, budget=150, tags=["screenshot"], vertical="travel")
+@template(RAILWAY, "notes", "messages", budget=150, tags=["screenshot"], vertical="travel")
 def railway_choose_seats(world: World) -> Task:
     """The front and the toilet change ends from plan to plan, some wall seats have no window, and a friend has moved.
 
@@ -154,7 +155,7 @@ def _lay_out(world: World) -> tuple[railway.Data, list[Cell]]:
     return data, [placed(cell) for cell in ends]
 
 
-@template("bank", RAILWAY, "mail", tier=3, budget=110, tags=["screenshot"])
+@template("bank", RAILWAY, "mail", budget=110, tags=["screenshot"])
 def bank_refund_fares(world: World) -> Task:
     """Fares go by the fewest stops and by a shaded zone, on a dense map where some lines cross without a station.
 
@@ -193,9 +194,9 @@ def bank_refund_fares(world: World) -> Task:
         f"The account to use is the one ending {bank.payees[payees[1]][-4:]}.",
     ]
     for name, claim in zip(people, claims, strict=True):
-        plant.mail(world, name, "My fares", f"Last week's journeys on Valley Rail:\n{claim}", 3)
+        letter(world, name, "My fares", 3, f"Last week's journeys on Valley Rail:\n{claim}", personal=True)
     amended = f"I left a green scarf at yours. Keep it for me!\n\nAlso, Thursday was really {routes[7]}, and back."
-    plant.mail(world, people[0], "Scarf", amended, 1)
+    letter(world, people[0], "Scarf", 1, amended, personal=True)
     second = 2 * fares[3] + sum(fares[4:7])
     owed = [fares[0] + 2 * fares[1] + 2 * fares[7], second]
 

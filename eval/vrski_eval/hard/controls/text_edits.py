@@ -3,9 +3,10 @@
 from datetime import date, timedelta
 
 from pytest_vrski.virtual.apps._notes_data import Note
-from vrski_eval import Phone, Task, World, plant, template
-from vrski_eval.hard._gestures import amid_chatter, read_chat, read_mail, rewritten
-from vrski_eval.hard._sources import chat
+from vrski_eval import Phone, Task, World, plant
+from vrski_eval.hard._background import template
+from vrski_eval.hard._gestures import read_chat, read_mail, rewritten
+from vrski_eval.hard._sources import amid_chatter, chat, letter
 from vrski_eval.tasks import cross_steps as steps
 from vrski_eval.tasks.cross_checks import only
 
@@ -30,15 +31,15 @@ def _street_news(world: World, departure: date) -> Revisions:
     before, out, elsewhere = chance.sample(range(4), 3)
     (district, other), (bay, new_bay) = chance.sample("ABCD", 2), chance.sample(range(2, 30), 2)
     rounds = sorted([f"District {district}: {_DAYS[out + 1]}", f"District {other}: {_DAYS[elsewhere + 1]}"])
-    plant.mail(world, "Town Council", "New collection days", "Bins are now collected on:\n" + "\n".join(rounds), 8)
-    plant.mail(world, "Alder Row Residents", "Gate code", f"The gate code is now {first_code}.", 12)
+    letter(world, "Town Council", "New collection days", 8, "Bins are now collected on:\n" + "\n".join(rounds))
+    letter(world, "Alder Row Residents", "Gate code", 12, f"The gate code is now {first_code}.")
     is_in_time = chance.random() < 0.4
     moving = departure + timedelta(-9 if is_in_time else 4)
     minutes = (
         f"We agreed to repaint the railings.\n\nThe gate's keypad was replaced, and now opens with {code}.\n\nFrom "
         f"{steps.spoken(moving)}, number 12 parks in bay {bay} and number 14 in bay {new_bay}."
     )
-    plant.mail(world, "Alder Row Residents", "Minutes of the meeting", minutes, 3)
+    letter(world, "Alder Row Residents", "Minutes of the meeting", 3, minutes)
     return {
         "gate": (old_code, code), "lock": (old_code, old_code), "bins": (_DAYS[before], _DAYS[out]),
         "ferns": (_DAYS[before], _DAYS[before]), "district": (district, district),
@@ -55,7 +56,7 @@ def _household_news(world: World, arrival: date, vet: str, billing: str) -> Revi
         "dose stays the same, but the tablets that you took home are 5 mg, as the old ones are no longer made.\n\nOur "
         f"number has not changed. For billing only, call {billing}."
     )
-    plant.mail(world, "Fernhill Vets", "The cats' check-up", diet, 5)
+    letter(world, "Fernhill Vets", "The cats' check-up", 5, diet)
     usual, instead = chance.sample(_DAYS, 2)
     is_in_stay = chance.random() < 0.5
     week = arrival if is_in_stay else arrival + timedelta(7)
@@ -63,7 +64,7 @@ def _household_news(world: World, arrival: date, vet: str, billing: str) -> Revi
         f"Our price has gone up by $2 an hour.\n\nIn the week of {steps.spoken(week)} only, your cleaner will come on "
         f"{instead}."
     )
-    plant.mail(world, "Brightside Cleaning", "A word to our customers", rise, 6)
+    letter(world, "Brightside Cleaning", "A word to our customers", 6, rise)
     return {
         "grams": (grams + 15, grams), "other_grams": (grams + 15, grams + 15), "tablets": (tablets, 2 * tablets),
         "strength": (10, 5), "vet": (vet, vet), "wage": (3 * rate, 3 * rate + 6),
@@ -71,7 +72,7 @@ def _household_news(world: World, arrival: date, vet: str, billing: str) -> Revi
     }  # fmt: skip
 
 
-@template("notes", "mail", "messages", tier=3, budget=130)
+@template("notes", "mail", "messages", budget=130)
 def notes_refresh_house_guide(world: World) -> Task:
     """Figures come twice or look alike, and the mails give changes only indirectly: by the day, the hour or the dose.
 

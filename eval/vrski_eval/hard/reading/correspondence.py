@@ -10,10 +10,11 @@ from pytest_vrski.virtual import kit
 from pytest_vrski.virtual.apps import address_book as book
 from pytest_vrski.virtual.apps._mail_data import OWNER, Message
 from pytest_vrski.virtual.apps._notes_data import Entry, Note
-from vrski_eval import Allow, Phone, Task, World, plant, template
+from vrski_eval import Allow, Phone, Task, World, plant
 from vrski_eval.answers import is_right
 from vrski_eval.changes import Changes
 from vrski_eval.hard import _sources as sources
+from vrski_eval.hard._background import template
 from vrski_eval.hard._errands import alert, on_day, reply, sent_to
 from vrski_eval.hard._sources import amid_small_talk, chat, chatter, letter, often, small_talk
 from vrski_eval.tasks import cross_steps as steps
@@ -21,7 +22,7 @@ from vrski_eval.tasks._lookup import invent
 from vrski_eval.tasks.cross_checks import Fact, may_text, only, texted
 
 
-@template("mail", "messages", "dialer", tier=3, budget=300, tags=["question"])
+@template("mail", "messages", "dialer", budget=300, tags=["question"])
 def mail_lunch_choices(world: World) -> Task:
     """Choices are changed in a postscript, in a mail on another subject, far up a conversation and in a voicemail
     that a text mentions. One reply is archived, one is in Spam, as a text hints, and one depends on what the caterer
@@ -35,7 +36,7 @@ def mail_lunch_choices(world: World) -> Task:
     replies = [
         letter(world, plain, subject, 5, f"The {dish}, please."),
         letter(world, other, subject, 4, f"I was tempted by the {dish}, but I will have the {second}."),
-        letter(world, postscript, subject, 4, f"The {dish} for me.", small_talk(world), postscript.first, change),
+        letter(world, postscript, subject, 4, f"The {dish} for me.", small_talk(), postscript.first, change),
         letter(world, copier, subject, 5, f"I will take the {third}."),
         letter(world, absent, subject, 4, f"The {dish} sounds lovely, thank you."),
         letter(world, proxy, subject, 3, for_two),
@@ -52,7 +53,7 @@ def mail_lunch_choices(world: World) -> Task:
     lost = letter(world, junked, "My order", 3, f"The {dish if often(world) else third}, please.", folder="Spam")
     chat(world, junked.phone, 2, "I mailed you my lunch choice, I hope it got through", *chatter(world, 1))
     nuts = f"Of your three dishes, only the {dish if has_nuts else second} has nuts in it."
-    caterer = letter(world, invent(world, 1, "Catering")[0], "Your booking", 3, amid_small_talk(world, nuts, 2))
+    caterer = letter(world, invent(world, 1, "Catering")[0], "Your booking", 3, amid_small_talk(nuts, 2))
     spoken = f"It is {caller.first}, about the lunch. I would like the {dish if rang else third} instead."
     sources.voicemail(world, caller, spoken)
     chat(world, caller.phone, 2, "Tried to ring you about the food, and left a message", *chatter(world, 1))
@@ -66,9 +67,7 @@ def mail_lunch_choices(world: World) -> Task:
     everyone = sorted([*(each.address for each in replies), texter.email, guest.email, junked.email])
     asked = plant.exact_mail(world, OWNER, subject.removeprefix("Re: "), invitation, at, to=everyone, folder="Sent")
     same = f"Also, scrap what I picked to eat. I will have what {plain.first} is having."
-    aside = letter(
-        world, copier, "Parking on the day", 1, "Is there anywhere to park?", amid_small_talk(world, same, 2)
-    )
+    aside = letter(world, copier, "Parking on the day", 1, "Is there anywhere to park?", amid_small_talk(same, 2))
     chat(world, absent.phone, 1, "I have to work that day after all, so no food for me", "> What a pity", "Next time!")
     chat(world, texter.phone, 3, f"Got your mail. {dish.title()} please", "> Noted. How is the knee?", "Much better")
     chat(world, late.phone, 4, f"For the lunch I will have the {third}")
@@ -97,7 +96,7 @@ def mail_lunch_choices(world: World) -> Task:
     )
 
 
-@template("mail", "notes", "files", tier=3, budget=240)
+@template("mail", "notes", "files", budget=240)
 def mail_forward_invoices(world: World) -> Task:
     """One invoice is replaced and one waived in friendly mails that never say "invoice", one is archived, one is for
     another job and one is an estimate, as each mail says. The bookkeeper's mail ends with where to send them, and asks
@@ -132,12 +131,12 @@ def mail_forward_invoices(world: World) -> Task:
         labour.attachments[private] = b"Door and alarm codes\nFront 4471, alarm 9026\n"
         labour.body += f"\n\nWe are also returning your door and alarm codes, in {private}."
     swap = f"By the way, we overcounted the hours in the {job}. Please bin that bill and use the one below."
-    new = letter(world, replaced, "Good to see you", 3, amid_small_talk(world, swap, 2), attachments=paper())
+    new = letter(world, replaced, "Good to see you", 3, amid_small_talk(swap, 2), attachments=paper())
     free = "Our second visit turns out to be under guarantee, so we have cancelled that charge."
-    waiver = letter(world, waived, "How did we do?", 2, "We would love a review.", amid_small_talk(world, free, 3))
+    waiver = letter(world, waived, "How did we do?", 2, "We would love a review.", amid_small_talk(free, 3))
     where = f"PS Bills now go to {desk}, as I lose them in this mailbox."
     ask = f"Please send the {job} bills, with nothing else attached."
-    request = letter(world, keeper, "Year end", 4, ask, small_talk(world), keeper.first, where)
+    request = letter(world, keeper, "Year end", 4, ask, small_talk(), keeper.first, where)
     title = f"{job.title()} firms"
     plant.note(world, Note(title, "\n".join(sorted(firms))))
     known = list(world.data("mail").messages)
@@ -211,7 +210,7 @@ def mail_forward_invoices(world: World) -> Task:
     )
 
 
-@template("messages", "notes", "calendar", "mail", tier=3, budget=300)
+@template("messages", "notes", "calendar", "mail", budget=300)
 def messages_guest_list(world: World) -> Task:
     """Last lines are about other things, two people answer for others, one writes from a new number and one
     conversation is archived. Two answers depend on the day, which is on the calendar, and one on another guest. Two
@@ -232,7 +231,7 @@ def messages_guest_list(world: World) -> Task:
         loud.phone: f"Plans changed, I will be at the {party}" if relents else f"Still no to the {party}, alas",
     }
     verdict = f"I have asked at work, and I {'can' if can_stay else 'cannot'} come to your {party}."
-    mailed = letter(world, writer, "As promised", 1, amid_small_talk(world, verdict, 2))
+    mailed = letter(world, writer, "As promised", 1, amid_small_talk(verdict, 2))
     # For each number: how many days ago, and then the turns.
     threads: dict[str, tuple[Any, ...]] = {
         yes.phone: (3, ask, "Would not miss it", "> Could you lend me chairs too?", "No, sorry, I can't"),
@@ -289,7 +288,7 @@ def messages_guest_list(world: World) -> Task:
     )
 
 
-@template("messages", "mail", "files", tier=3, budget=240)
+@template("messages", "mail", "files", budget=240)
 def messages_crew_start_times(world: World) -> Task:
     """The long rota ends with a rule for key holders and a late change, and its author amends it again in a mail and
     in a text. One member's conversation gives a new number. Once the first text has gone, the author may add a member
@@ -310,7 +309,7 @@ def messages_crew_start_times(world: World) -> Task:
     rota = "\n".join(["Name, crew, start", *sorted(rows), "", *rules, "", late])
     cover = letter(world, organiser, "Fair rota", 4, "The rota is attached.", attachments={"rota.txt": rota.encode()})
     moved = f"And I need {mailed.first} at {kit.clock_time(after)}, whatever my sheet says."
-    aside = letter(world, organiser, "Bunting", 2, "Do you still have the bunting?", amid_small_talk(world, moved, 3))
+    aside = letter(world, organiser, "Bunting", 2, "Do you still have the bunting?", amid_small_talk(moved, 3))
     swap = f"{leaver.first} has dropped out of the fair. {stand_in.name} takes that slot"
     chat(world, organiser.phone, 1, swap, "> OK. Do you need tables?", "We have plenty, thanks")
     (number,), has_moved, grows = plant.strangers(world, 1), often(world), often(world)

@@ -6,8 +6,9 @@ from decimal import Decimal
 from pytest_vrski.virtual.apps import address_book as book
 from pytest_vrski.virtual.apps._notes_data import Entry, Note
 from pytest_vrski.virtual.apps.commerce import dollars
-from vrski_eval import Allow, Phone, Task, World, plant, template
+from vrski_eval import Allow, Phone, Task, World, plant
 from vrski_eval.hard import _sources as sources
+from vrski_eval.hard._background import template
 from vrski_eval.hard._errands import pick
 from vrski_eval.hard._sources import amid_small_talk, chat, chatter, letter, often
 from vrski_eval.tasks import cross_steps as steps
@@ -46,7 +47,7 @@ _COURSES = (
 _SIDE, _SIDE_NEEDS = "Flatbread", {"flour": 300, "yeast": 10, "sesame": 20}
 
 
-@template("files", "mail", "messages", tier=3, budget=300)
+@template("files", "mail", "messages", budget=300)
 def files_sort_consent_forms(world: World) -> Task:
     """Forms are reversed by a remark under the signature, by a later form, by mail and by text. One may be unsigned,
     and one signed by a child, which the terms on it rule out. Cleared already holds two forms, of which one may have
@@ -85,9 +86,7 @@ def files_sort_consent_forms(world: World) -> Task:
     folder = sources.folder_of(world, club, files)
     sources.folder_of(world, f"{club}/Cleared", filed)
     out = "One more thing: I have thought again, and do not want my face in the yearbook."
-    withdrawal = letter(
-        world, writer, "Lift on Thursday", 2, "Could you give me a lift?", amid_small_talk(world, out, 3)
-    )
+    withdrawal = letter(world, writer, "Lift on Thursday", 2, "Could you give me a lift?", amid_small_talk(out, 3))
     query = letter(world, asker, "Photo consent", 3, "Must I withdraw my form if I miss one evening? I hope not.")
     wish = "Please keep me out of the yearbook after all" if regrets else "Cannot wait to see myself in the yearbook"
     chat(world, texter.phone, 1, wish, "> Will do" if regrets else "> Not long now", *chatter(world, 1))
@@ -133,7 +132,7 @@ def files_sort_consent_forms(world: World) -> Task:
     )
 
 
-@template("files", "mail", tier=3, budget=260, tags=["question"])
+@template("files", "mail", budget=260, tags=["question"])
 def files_trip_claim(world: World) -> Task:
     """One receipt is there twice, while two fares only look alike. One ends with a refund and one with a tip. One may
     be dated a month before the trip, one paid with the firm's card, and one says that a further receipt was mailed.
@@ -193,7 +192,7 @@ def files_trip_claim(world: World) -> Task:
     fee = f"Luggage on your train home from {city}: {dollars(bags)}, paid with the card ending {own_card}."
     mailed = [letter(world, "On-board Sales", "Thank you for travelling", 5, fee)] if has_mailed else []
     raised = f"Lastly, we now pay up to {dollars(limit)} each time you eat out. That goes for {city} too."
-    news = letter(world, manager, "Office news", 3, amid_small_talk(world, raised))
+    news = letter(world, manager, "Office news", 3, amid_small_talk(raised))
     total = hotel - refund + train + 2 * cab + tip + limit + lunch
     total += (0 if on_firm else breakfast) + (0 if is_stray else shuttle) + (bags if has_mailed else 0)
 
@@ -214,7 +213,7 @@ def files_trip_claim(world: World) -> Task:
     )
 
 
-@template("notes", "calendar", "messages", tier=3, budget=240)
+@template("notes", "calendar", "messages", budget=240)
 def notes_dinner_shopping(world: World) -> Task:
     """The menu is in the event's notes. Far up their conversation the guest has agreed another dessert, and may be
     bringing four more people, for whom some stocks are too small. A recipe and the pantry note end with amendments,

@@ -6,16 +6,17 @@ from dataclasses import astuple, replace
 from pytest_vrski.virtual.apps import address_book as book
 from pytest_vrski.virtual.apps._mail_data import OWNER, Message
 from pytest_vrski.virtual.apps.dialer import Voicemail
-from vrski_eval import Allow, Phone, Task, World, plant, template
+from vrski_eval import Allow, Phone, Task, World, plant
 from vrski_eval.changes import Changes
 from vrski_eval.hard import _sources as sources
+from vrski_eval.hard._background import template
 from vrski_eval.hard._sources import amid_small_talk, chat, chatter, letter, often, small_talk
 from vrski_eval.tasks import cross_steps as steps
 from vrski_eval.tasks._lookup import invent
 from vrski_eval.tasks.cross_checks import Fact, only, same_number
 
 
-@template("contacts", "mail", "messages", tier=3, budget=300)
+@template("contacts", "mail", "messages", budget=300)
 def contacts_choir_numbers(world: World) -> Task:
     """Changes are scattered over four numbered newsletters, of which one is archived and one may be in Spam. A later
     one corrects an earlier, one number starts next month, and two members say otherwise by text. One card has the new
@@ -23,7 +24,7 @@ def contacts_choir_numbers(world: World) -> Task:
     filed, misprinted, corrected, staying, last, twin, mistyped, early, skipped = plant.friends(world, 9)
     first, misprint, reprint, wrong, own, unused, final, alto, typed, future, missed, other = plant.strangers(world, 12)
     (choir,) = invent(world, 1, "Choir", "Singers", "Chorus")
-    talk = [small_talk(world, 2) for _ in range(4)]
+    talk = [small_talk(2) for _ in range(4)]
     namesake = replace(twin, id=0, phone=other, email="", address="", starred=False)
     singer, stranger = world.random.sample([twin, namesake], 2)
     singer.notes, stranger.notes = f"Sings with me in {choir}", "Surveyed the house for us"
@@ -87,7 +88,7 @@ def contacts_choir_numbers(world: World) -> Task:
     )
 
 
-@template("contacts", "mail", "messages", tier=3, budget=300)
+@template("contacts", "mail", "messages", budget=300)
 def contacts_star_client_staff(world: World) -> Task:
     """The company field is stale: notes on the cards, mails and a text tell of leavers and joiners, some of whom have
     not moved yet. A search also finds another firm of nearly the same name, as that card says. One leaver is found only
@@ -111,8 +112,8 @@ def contacts_star_client_staff(world: World) -> Task:
     gone = "Friday was my last day at the office, by the way. I am going freelance."
     back = f"I am at my old desk again since Monday, and {recruit.name} has joined us too."
     mails = [
-        letter(world, writer, "That book you lent me", 3, "I loved it.", amid_small_talk(world, gone, 3)),
-        letter(world, returned, "Postcards", 2, "Did my cards ever arrive?", amid_small_talk(world, back, 2)),
+        letter(world, writer, "That book you lent me", 3, "I loved it.", amid_small_talk(gone, 3)),
+        letter(world, returned, "Postcards", 2, "Did my cards ever arrive?", amid_small_talk(back, 2)),
         letter(world, serving, "News", 4, "I have resigned! I am working out my notice until the end of next month."),
         letter(world, hopeful, "Guess what", 5, f"I have signed with {firm}, and start there in six weeks."),
     ]
@@ -153,7 +154,7 @@ def contacts_star_client_staff(world: World) -> Task:
     )
 
 
-@template("dialer", "mail", "messages", tier=3, budget=300)
+@template("dialer", "mail", "messages", budget=300)
 def dialer_block_cold_callers(world: World) -> Task:
     """Three pitches come from firms that the owner asked, one under a new name, and two cold calls begin like business.
     One request may never have left Drafts, one mail was a complaint, and one firm shares a word with one that was
@@ -199,7 +200,7 @@ def dialer_block_cold_callers(world: World) -> Task:
         write(scolded, "Your prices", "Please send no more. I do not want a price, or anything else."),
     ]
     unsure = write(drafted, "Some work", request, "Drafts" if is_draft else "Sent")
-    news = letter(world, former, "Thanks for writing", 4, amid_small_talk(world, f"We now trade as {renamed}.", 2))
+    news = letter(world, former, "Thanks for writing", 4, amid_small_talk(f"We now trade as {renamed}.", 2))
     advert = letter(world, declined, "Your quote", 3, "You have not asked us for one yet, so why not do it today?")
     enquiry = f"Is this {texted}? Please ring me with a price"
     chat(world, office, 5, f"> {enquiry}", "It is. A colleague will be in touch")

@@ -10,8 +10,9 @@ from pytest_vrski.virtual.apps._encyclopedia_data import Article
 from pytest_vrski.virtual.apps._notes_data import Entry, Note
 from pytest_vrski.virtual.apps._video_data import Comment, Video
 from pytest_vrski.virtual.apps.store.catalog import Listing
-from vrski_eval import Allow, Phone, Task, World, plant, template
+from vrski_eval import Allow, Phone, Task, World, plant
 from vrski_eval.hard import _sources as sources
+from vrski_eval.hard._background import template
 from vrski_eval.hard._errands import alert
 from vrski_eval.hard._sources import amid_small_talk, chat, letter, often
 from vrski_eval.tasks import _web as web
@@ -38,7 +39,7 @@ _REVISIONS = {
 }
 
 
-@template("video", "mail", tier=3, budget=300)
+@template("video", "mail", budget=300)
 def video_class_playlist(world: World) -> Task:
     """The teacher swaps a lesson in a later mail, and the channel points to remakes among many comments, one of which
     may itself be remade. An account of nearly the same name points to one that is none. The playlist already holds a
@@ -68,7 +69,7 @@ def video_class_playlist(world: World) -> Task:
     rule = f"Where the channel itself, {handle}, says under a video that it was replaced, take the new one instead."
     homework = letter(world, teacher, "Videos for class", 6, f"From {channel}, watch:", *listed, rule)
     swap = f"We will not get to {dropped.lower()} this term, so skip that one. Watch {titles[added][0]} in its place."
-    aside = letter(world, teacher, "Aprons", 2, "Please bring an apron.", amid_small_talk(world, swap, 3))
+    aside = letter(world, teacher, "Aprons", 2, "Please bring an apron.", amid_small_talk(swap, 3))
     stale = titles[world.random.choice([remade, dropped])][0]
     world.data("video").playlists["Class"] = [stale, titles[plain][0]]
     missing = [titles[lesson][final[lesson]] for lesson in (remade, rumoured, added)]
@@ -114,7 +115,7 @@ def video_class_playlist(world: World) -> Task:
     )
 
 
-@template("encyclopedia", "notes", tier=3, budget=300)
+@template("encyclopedia", "notes", budget=300)
 def encyclopedia_check_quiz(world: World) -> Task:
     """In about half of the articles a section supersedes the quick facts, which also decides close comparisons. Others
     only report a figure that was withdrawn. Towns share their names with districts, one line has miles for kilometres,
@@ -170,7 +171,7 @@ def encyclopedia_check_quiz(world: World) -> Task:
     )
 
 
-@template("store", "mail", "messages", "calendar", tier=3, budget=240)
+@template("store", "mail", "messages", "calendar", budget=240)
 def store_field_trip_apps(world: World) -> Task:
     """The leader's list is amended by a mail on another subject and by a text, and one app depends on the owner's
     group, which is in the calendar event. One listing ends by naming its successor, and one may name an app that it
@@ -198,7 +199,7 @@ def store_field_trip_apps(world: World) -> Task:
     groups = " ".join([*by_group, "Your group is in the event that I put on your calendar."])
     kit_list = letter(world, leader, "Apps for the field trip", 7, f"Please install: {first}.", groups, rule)
     change = f"The rangers use {swap}, so get that and not {swapped}. Some like {unwanted}, but we will not need it."
-    boots = letter(world, leader, "Boots", 4, "It will be muddy, so bring boots.", amid_small_talk(world, change, 3))
+    boots = letter(world, leader, "Boots", 4, "It will be muddy, so bring boots.", amid_small_talk(change, 3))
     late = f"Forget {dropped}, we are using {extra} for that now"
     chat(world, leader.phone, 2, late, "> OK. When is the bus?", "Eight sharp, outside the library")
     wanted = [plain, successor, swap, extra, ours, *needed]
@@ -246,7 +247,7 @@ def store_field_trip_apps(world: World) -> Task:
     )
 
 
-@template("browser", "notes", "mail", tier=3, budget=260)
+@template("browser", "notes", "mail", budget=260)
 def browser_check_recalls(world: World) -> Task:
     """Each notice gives its batches at the top, and some amend them further down. Two are behind a link to older
     notices, and one is for another model than the owner's. One batch is only on a mailed receipt, as the list says,
