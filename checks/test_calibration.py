@@ -3,7 +3,6 @@
 from contextlib import nullcontext
 
 import pytest
-
 from vrski_eval.agents.calibration import CALIBRATION
 from vrski_eval.execution import runner
 from vrski_eval.play.episode import play

@@ -50,12 +50,12 @@ def test_the_owners_idle_texts_have_no_figure_that_a_check_could_take_for_an_ans
 
 def test_the_tasks_conversation_is_not_always_the_first():
     is_first = []
-    for referee in set_up("food_send_dinner_to_friend", 8):
+    for referee in set_up("food_send_dinner_to_friend", 30):
         table = referee.world.system.packages.table
         newest = max(table(SMS), key=lambda row: row["date"])
         is_first.append(book.Directory(table).name(newest["address"]).split()[0] in referee.task.goal)
 
-    assert 0 < sum(is_first) < 6
+    assert 0 < sum(is_first) < 15
 
 
 @pytest.mark.parametrize("name", [name for name, one in HARD.items() if "messages" in one.apps][::4])
