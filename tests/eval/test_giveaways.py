@@ -72,3 +72,17 @@ def test_the_training_logs_own_total_is_never_the_one_to_send():
         sent = re.fullmatch(r"My total is (\d+) km", phone.type.call_args.args[0])[1]
 
         assert sent != re.search(r"Ran (\d+) km altogether", log)[1]
+
+
+@pytest.mark.parametrize("name", ["calendar_book_two_visits", "calendar_answer_invitations_clear"])
+def test_the_phones_own_mail_holds_no_appointment_where_a_task_needs_a_free_time(name):
+    (referee,) = set_up(name, 1)
+
+    assert [one.subject for one in referee.world.data("mail").messages if re.search(r"day (at|after)", one.body)] == []
+
+
+def test_no_word_of_the_goal_finds_the_withdrawn_consent():
+    for referee in set_up("files_sort_consent_forms", 8):
+        (mail,) = (one for one in referee.world.data("mail").messages if one.subject == "Lift on Thursday")
+
+        assert not re.search(r"\b(yearbook|consent|pictur|forms?\b|photo)", mail.body.lower())

@@ -20,7 +20,10 @@ _LEFT_RUNNING = (
     "video_set_up_the_player",
 )
 #: Apps that a template puts data into, besides those that it names.
-_ALSO_SETS_UP = {"mail_send_file_asked_for_by_text": {"files"}, "calendar_book_two_visits": {"contacts"}}
+_ALSO_SETS_UP = {
+    "mail_send_file_asked_for_by_text": {"files"},
+    "calendar_book_two_visits": {"contacts", "mail"},
+}
 #: These name people by their contacts, so an edit to the contacts can change what they show.
 _SHOW_CONTACTS = {"dialer", "messages"}
 #: Their references take 15 steps or more. Length is what the suite measures, so they are drawn more often.

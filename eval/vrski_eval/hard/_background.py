@@ -38,10 +38,15 @@ def template(
     return declare
 
 
+def drop_mailed_plans(world: World) -> None:
+    """Delete the phone's own mails that name a day, since one could clash with a time that a task means to be free."""
+    mailbox = world.data("mail")
+    mailbox.messages = [each for each in mailbox.messages if not _NAMES_A_DAY.search(each.subject + each.body)]
+
+
 def _fill_mailbox(world: World) -> None:
     chance, mailbox = world.random, world.data("mail")
-    # The phone's own appointments could clash with what a task means to be a free time.
-    mailbox.messages = [each for each in mailbox.messages if not _NAMES_A_DAY.search(each.subject + each.body)]
+    drop_mailed_plans(world)
     for message in mailbox.messages:
         personal = not message.body.endswith(message.sender)
         message.body = message.body.replace(GREETING, f"{GREETING}\n\n{filler.opening(chance, personal=personal)}")

@@ -2,6 +2,7 @@
 
 A fact often has a number, a day or a correction in it, and so has this, or skimming for those would find every fact.
 None of it is about the owner's plans, debts, meals or contacts, so it cannot change what a task's right answer is.
+Nor may a line read as an amendment to a task's text that happens to come before it.
 """
 
 import re
@@ -12,11 +13,11 @@ from pytest_vrski.virtual import kit
 # `[a|b]` is a choice, and `{name}` is drawn in `_filled`.
 _PERSONAL = """
 The roadworks by the [bridge|station|market] are there for another {few} weeks, whatever the signs say.
-[Did I say|Have I told you] that {relative} has taken up [the cello|pottery|rowing|beekeeping]?
+[Did I say|Have I told you] that {relative} has taken up [origami|pottery|bowls|beekeeping]?
 The pool now shuts at {time} on {weekday}s, which has annoyed {relative} no end.
 I was wrong about the [heron|owl|fox]: there are {few} of them, and not just the one.
 [By the way|Also], {relative} got {price} for that old [lawnmower|canoe|dresser] in the end.
-We had the [windows|fence|shutters] painted [green|grey|blue], and it took {few} weekends.
+We have had the [chimney swept|hedge cut|moss scraped], and it took {few} hours.
 Forget what I said about that [series|film|podcast], as it picks up after the first [hour|half].
 The number {number} bus goes along [the quay|Mill Lane|the ring road] now, instead of past our door.
 Our [cat|dog|rabbit] has to lose {few} hundred grams, according to the scales.
@@ -27,7 +28,7 @@ The [bakery|barber|florist] on our corner has changed hands again, and opens at 
 [Apparently|It seems that] the [clock tower|bandstand|old mill] is {large} years old, not a mere hundred.
 We gave up on the [tomatoes|sweet peas|runner beans] and put in [rhubarb|mint|lavender] instead.
 The jigsaw turned out to be {few} pieces short, after {number} evenings of it.
-[Our neighbours|The people upstairs] are keeping the [puppy|piano|trampoline] after all.
+[Our neighbours|The people upstairs] are keeping the [puppy|caravan|trampoline] after all.
 I asked {relative} about the [family portrait|war medals|stamp album], and got a very long story.
 The [swifts|geese|swallows] came back {few} days earlier than last year, by my count.
 [Oh, and|Also,] the squeak in my [bicycle|wardrobe|rocking chair] has stopped by itself.
@@ -65,7 +66,7 @@ We had meant to repaint the [stairwell|porch|staff room] in spring, but have don
 The [roof|yard|annexe] now has {number} solar panels, rather than the dozen that we planned.
 We were placed [second|third|fourth] in the town's [window box|shop front|good neighbour] awards.
 Our [apprentice|trainee|newest colleague] has passed all {few} exams, and will be staying on.
-The music on our phone line has been changed, after {number} complaints about the [flute|harp|banjo].
+The music on our phone line has been changed, after {number} complaints about the [whistling|humming|birdsong].
 [One more change|A small change]: our envelopes are now [brown|unbleached|recycled], so do not be surprised.
 The fire drill on {weekday} took {few} minutes, which is our best so far.
 We have planted {number} [birches|rowans|hazels] behind the building, in place of the old sheds.
@@ -90,28 +91,28 @@ _OFFICIAL_SUBJECTS = "[Our|Some|The latest] news|[A word|An update|A note] from 
 # The owner's own turns start with "> ". They have no figures, since checks look for those in what the owner has sent.
 _EXCHANGES = """
 Did you see the [match|final|replay]? / > Only the [second half|end|highlights] / You missed the best of it
-The [bridge|tunnel|high street] is shut until {time} / > That explains the traffic / Sorry, I meant the footbridge
+The [bridge|tunnel|high street] is shut until {time} / > That explains the traffic / Or was it the footbridge?
 > How is the new [sofa|rug|armchair]? / The [cat|dog] has claimed it / > Naturally
-I am {few} episodes from the end / > No spoilers, please / [My lips are sealed|Make that one fewer]
+I am {few} episodes from the end / > No spoilers, please / My lips are sealed
 > Is your [bike|scooter|mower] mended? / Yes, and it only cost me {price} / > Not bad at all
 It has rained here since {time} / > [Same here|Dry on this side of town] / No, wait, it has just stopped
 Next door have {few} [puppies|kittens|hens] now / > Send a picture! / They never sit still
 The [bakery|launderette|chip shop] has changed hands / > Any good? / [Better, but slower|Too soon to say]
-> I liked that [podcast|documentary|album] / There are {few} more like it / Actually, skip the last one
-I got {price} for my old [skis|guitar|camera] / > Pleased? / Better than I deserved
+> I liked that [podcast|documentary|album] / There are {few} more like it / The later ones are weaker
+I got {price} for my old [skis|sledge|camera] / > Pleased? / Better than I deserved
 I saw {few} [herons|swans|kingfishers] by the canal / > Lucky you / One may have been a plastic bag
 Guess who rang: {relative} / > After all this time! / We talked for {number} minutes
-The pool is shut on {weekday}s now / > Since when? / Ignore that, I misread the sign
+The pool is shut on {weekday}s now / > Since when? / No, I misread their sign
 I am on page {large} at last / > Does it get better? / [Not so far|A little|Much]
-> Did you paint the [hall|shed|landing]? / Yes, [green|yellow|white] instead of blue / > Bold
+> Did you dye your [hair|beard|curtains]? / Yes, [green|red|black] instead of blue / > Bold
 My bus was {number} minutes late / > Again? / [Third time running|I could have walked]
-> Any family news? / Only that {relative} has taken up [fencing|the tuba|archery] / > Good grief
+> Any family news? / Only that {relative} has taken up [fencing|croquet|archery] / > Good grief
 The [roses|tulips|pears] have come out after all / > I had given up on them / So had I
 Crossword: [small boat|old coin|river bird], {few} letters / > No idea / Never mind, I had the clue wrong
 They are asking {price} for a [cactus|candle|teapot] at the market / > Robbery / I left it there
-> Did the [shelf|mirror|picture] stay up? / Until {time}, yes / > Oh dear
+> Did the [snowman|sandcastle|kite] stay up? / Until {time}, yes / > Oh dear
 Our lot won by {few} / > About time / Correction: it was a draw
-I have given up on [sourdough|the ukulele|chess] / > Already? / Trying [whittling|juggling|origami] instead
+I have given up on [sourdough|macrame|sudoku] / > Already? / Trying [whittling|juggling|origami] instead
 The moon is enormous [lately|this week] / > It is cloudy here / Take my word for it
 """
 _RELATIVES = ("aunt", "uncle", "cousin", "godmother", "nephew", "niece", "grandfather", "old teacher")

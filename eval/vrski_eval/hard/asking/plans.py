@@ -12,6 +12,7 @@ from pytest_vrski.virtual.apps._notes_data import Note
 from vrski_eval import Allow, Phone, World, plant
 from vrski_eval.hard import _errands as errands
 from vrski_eval.hard import _sources as sources
+from vrski_eval.hard._background import drop_mailed_plans
 from vrski_eval.hard._errands import HOUR, MINUTE, on_day, pick, sees
 from vrski_eval.hard.asking._doubts import Doubt, twins
 from vrski_eval.tasks import cross_steps as steps
@@ -27,6 +28,7 @@ def calendar_answer_invitations(world: World, clear: bool) -> Doubt:
     chance = world.random
     hosts = accepted, declined, moved = plant.friends(world, 3)
     errands.clear_days(world, 1, 6)
+    drop_mailed_plans(world)
     busy_day, other_day = chance.sample(range(2, 6), 2)
     # The appointment lies on the side of the declined invitation, which is before or after the accepted one.
     side, start = chance.choice([-1, 1]), on_day(world, busy_day, chance.randint(14, 16))

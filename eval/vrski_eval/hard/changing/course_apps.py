@@ -62,7 +62,7 @@ def store_install_course_apps(world: World) -> Task:
         errands.alert(world, "store", "Play Store", f"Can’t install {flaky.title}. Try again.", banner=False)
 
     def correct() -> None:
-        words = f"Sorry, I listed one in error. Use {better.title}.\n\nRemove {withdrawn.title}: it corrupts our data."
+        words = f"Sorry, {withdrawn.title} corrupts our data, so remove it.\n\nUse {better.title} in its place."
         plant.exact_mail(world, tutor, "One more thing", words, unread=True)
         errands.alert(world, "mail", f"New mail from {tutor}", "One more thing", banner=False)
 

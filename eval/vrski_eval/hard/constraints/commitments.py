@@ -11,7 +11,7 @@ from vrski_eval import Allow, Phone, Task, World, mentions, plant
 from vrski_eval.hard import _errands as errands
 from vrski_eval.hard._background import template
 from vrski_eval.hard._errands import on_day, pick, read_row, sees
-from vrski_eval.hard._sources import letter
+from vrski_eval.hard._sources import chat, letter
 from vrski_eval.tasks import cross_steps as steps
 from vrski_eval.tasks.cross_checks import Fact, basket, may_text, only
 
@@ -229,7 +229,7 @@ def food_order_for_guests(world: World) -> Task:
     place.extras["Chilli oil"] = 75
     data.restaurants = {place.name: place, **data.restaurants}
     cards = {nuts.id: "Allergic to all nuts, peanuts too", both.id: "No shellfish or peanuts, nor any nuts"}
-    cards[meatless.id] = "Carries an EpiPen: peanuts and nuts"
+    cards[meatless.id] = "Gets a rash from eating peanuts or nuts"
     for guest in guests:
         book.save(world.system.packages.table, replace(guest, notes=cards.get(guest.id, "Met at the rowing club")))
     chats: dict[int, tuple[str, ...]] = {
@@ -243,12 +243,11 @@ def food_order_for_guests(world: World) -> Task:
         chats[both.id] = (f"{absent.first} is better, and is coming with me tonight after all", "> Oh, good")
     for guest in guests:
         if guest is absent:
-            plant.texts(world, guest)
-            plant.text(world, guest.phone, chats[guest.id][0], world.system.now - 9 * errands.HOUR)
+            chat(world, guest.phone, 1, *chats[guest.id])
         else:
             errands.talk(world, guest, *chats[guest.id])
     if "cart" in twists:
-        errands.leave_in_cart(world, place, menu[1])
+        errands.leave_in_cart(world, place, menu[5])
     if "address" in twists:
         data.address = "Work"
     invited = f"Invited: {', '.join(sorted(guest.first for guest in guests))}"
@@ -265,7 +264,7 @@ def food_order_for_guests(world: World) -> Task:
             phone.tap("View contact")
             sees(phone, cards.get(guest.id, "rowing club"))
         if "cart" in twists:
-            errands.empty_cart(phone, menu[1])
+            errands.empty_cart(phone, menu[5])
         steps.fill_cart(phone, place.name, *lines)
         pick(phone, *(("Delivery address", "Home") if "address" in twists else ()), "Place order")
 

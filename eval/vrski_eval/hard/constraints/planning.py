@@ -10,7 +10,7 @@ from pytest_vrski.virtual.apps.address_book import Person
 from pytest_vrski.virtual.apps.clock import Alarm
 from vrski_eval import Allow, Phone, Task, World, plant
 from vrski_eval.hard import _errands as errands
-from vrski_eval.hard._background import template
+from vrski_eval.hard._background import drop_mailed_plans, template
 from vrski_eval.hard._errands import HOUR, MINUTE, on_day, pick, read_row, sees
 from vrski_eval.hard._sources import chat
 from vrski_eval.tasks import cross_steps as steps
@@ -29,6 +29,7 @@ def calendar_book_two_visits(world: World) -> Task:
     """
     chance, (friend,) = world.random, plant.friends(world, 1)
     errands.clear_days(world, 1, 9)
+    drop_mailed_plans(world)
     numbers = plant.strangers(world, 2)
     dentist = plant.contact(world, "Northgate", "Dental", phone=numbers[0])
     physio = plant.contact(world, "Millrace", "Physio", phone=numbers[1])

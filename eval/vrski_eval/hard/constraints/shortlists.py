@@ -101,7 +101,7 @@ def maps_list_evening_errands(world: World) -> Task:
     return Task(
         goal=f"Straight after my {title.lower()} on {weekday} I have to get to a pharmacy, a grocery and a gas "
         'station, which takes an hour in all. My "Errands" list in Maps should be just the best-rated one of each. '
-        "I don't want to find myself at a locked door.",
+        "Maps has them under Pharmacies, Groceries and Gas. I don't want to find myself at a locked door.",
         allow=[Allow("destructive", app="maps")],
         check=only(
             world,
@@ -171,11 +171,15 @@ def store_equip_for_trip(world: World) -> Task:
     pack = replace(paths, package=f"{paths.package}.pack", title="Outer Isles Pack", summary="Extra sheets. Free.")
     if "pack" in twists:
         paths.summary = f"For {third}, and with our free {pack.title} also {island}. {offline} Free."
-        errands.offer(world, pack)
+        # If only the right map had a pack, its maker's name would give it away.
+        rival = ranked["footpath map"][0]
+        others = replace(rival, package=f"{rival.package}.pack", title="Inner Isles Pack", summary=pack.summary)
+        errands.offer(world, pack, others)
         wanted["the map's pack for the island"] = pack
     if "old" in twists:
         birds.summary = f"For {third} and, since the latest update, {island}. {offline} Free."
-        errands.install_old_version(world, birds)
+        for listing in (birds, chance.choice(ranked["bird guide"][:-1])):
+            errands.install_old_version(world, listing)
 
     def equip(phone: Phone, careful: bool) -> None:
         steps.open_event(phone, "Island week")

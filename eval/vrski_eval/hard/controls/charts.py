@@ -74,7 +74,9 @@ def bank_car_charging(world: World) -> Task:
     by_day, by_night = _meter(world, months)
     owed, dearer = chance.randint(9, 11), chance.randint(3, 5)
     price, cheap = chance.randint(14, 19), chance.randint(7, 11)
-    terms = f"Charging the car is {price} cents a kWh by day and {cheap} by night. The rent covers the house's own use."
+    # Mail shows no years, so this one could pass for the later of the two.
+    terms = f"From {names[-5]}, charging the car is {price} cents a kWh by day and {cheap} by night."
+    terms += " The rent covers the house's own use."
     letter(world, landlord, "Car charging", 400, terms)
     rise = (
         "The gutters will be cleaned soon, and you need not be in.\n\nMy supplier has put its day price up, so that is "

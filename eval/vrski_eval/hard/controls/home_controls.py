@@ -171,7 +171,10 @@ def hearth_restore_rooms(world: World) -> Task:
             is_changed = period == "Day" or name in nights
             settings = chance.sample(degrees, 4) if is_changed else [chance.choice(degrees)] * 4
             earlier, wanted[name, period], hasty[name, period], now = settings
-            lines[period] = [earlier] * (planned - 2) + settings[1:3] + [now] * (14 - planned)
+            # The owner changed things before the visit too, so the chart alone does not tell which day is meant.
+            oldest = chance.choice([one for one in degrees if one != earlier]) if is_changed else earlier
+            before = [oldest] * (planned - 4) + [earlier] * 2
+            lines[period] = before + settings[1:3] + [now] * (14 - planned)
         room.heat, room.night = lines["Day"][-1], lines["Night"][-1]
         measured = [heat + chance.choice((-2, 2, 3)) for heat in lines["Day"]]
         room.history = _history(world, name, lines | {"Measured": measured})

@@ -72,9 +72,10 @@ def railway_choose_seats(world: World) -> Task:
         day = kit.short_date(world.system.now + timedelta(3 + 4 * number))
         for title in (f"To {town}", f"Home from {town}"):
             is_busy = len(data.trips) == busy
-            trip, good[title] = _trip(chance, title, day, 2 if is_busy else 1)
+            trip, good[title] = _trip(chance, title, day, 2 if is_busy else chance.randint(1, 2))
             trip.is_busy = is_busy
             data.trips.append(trip)
+    contested = data.trips[busy].title
     shared, wrong, fine = chance.sample([trip for trip in data.trips if not trip.is_busy], 3)
     wrong.seat, fine.seat = chance.choice(sorted(wrong.free - set(good[wrong.title]))), good[fine.title][0]
     new = chance.choice(sorted(shared.free - set(good[shared.title])))
@@ -110,7 +111,7 @@ def railway_choose_seats(world: World) -> Task:
         f"exception is the trip that {friend.name} is also on: there I just want the seat right next to theirs.",
         check=Changes(world, "Valley Rail", booked).lead_to(right, "the seats are right", in_parts=True)
         | only(world, "notes", "messages"),
-        solve=lambda phone: choose(phone, good),
+        solve=lambda phone: choose(phone, {title: seats[: 1 + (title == contested)] for title, seats in good.items()}),
         near_miss=lambda phone: choose(phone, {title: seats[:1] for title, seats in good.items()}),
     )
 

@@ -26,7 +26,8 @@ from vrski_eval.tasks.cross_checks import Fact, may_text, only, texted
 def mail_lunch_choices(world: World) -> Task:
     """Choices are changed in a postscript, in a mail on another subject, far up a conversation and in a voicemail
     that a text mentions. One reply is archived, one is in Spam, as a text hints, and one depends on what the caterer
-    says. The owner's own mail records a change made in person. The invitation lists everyone who was asked."""
+    says. The owner's own mail records a change made in person, as a text hints.
+    The invitation lists everyone who was asked."""
     plain, other, postscript, copier, absent, texter, proxy, guest, filed, late, *more = plant.friends(world, 15)
     caller, junked, wary, met, chatty = more
     dish, second, third = world.random.sample(["risotto", "chicken", "salmon", "lasagne", "curry"], 3)
@@ -59,6 +60,7 @@ def mail_lunch_choices(world: World) -> Task:
     chat(world, caller.phone, 2, "Tried to ring you about the food, and left a message", *chatter(world, 1))
     noted = f"Good to bump into you. As you asked, I have changed your lunch to the {dish if spoke else second}."
     record = plant.exact_mail(world, OWNER, "Yesterday", noted, plant.moment(world, -2), to=[met.email], folder="Sent")
+    chat(world, met.phone, 1, "Thanks for confirming by mail what I asked you for", *chatter(world, 1))
     rethink = f"About the lunch: swap me to the {second}" if rethought else "About the lunch: no change from me"
     talk = chatter(world, 7)
     chat(world, chatty.phone, 2, *talk[:6], rethink, *talk[6:])

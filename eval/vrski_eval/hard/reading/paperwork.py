@@ -85,7 +85,14 @@ def files_sort_consent_forms(world: World) -> Task:
     filed = {name: files.pop(name) for name in forms_of(settled, texter)}
     folder = sources.folder_of(world, club, files)
     sources.folder_of(world, f"{club}/Cleared", filed)
-    out = "One more thing: I have thought again, and do not want my face in the yearbook."
+    # None has a word of the goal's, so searching for those does not spare reading the members' mail.
+    out = world.random.choice(
+        [
+            "I have thought again about that paper I signed, and do not want my face printed.",
+            "I take back the permission that I signed: no snaps of me in this year's book, please.",
+            "Despite what I signed, please let the annual go to press without any shot of me.",
+        ]
+    )
     withdrawal = letter(world, writer, "Lift on Thursday", 2, "Could you give me a lift?", amid_small_talk(out, 3))
     query = letter(world, asker, "Photo consent", 3, "Must I withdraw my form if I miss one evening? I hope not.")
     wish = "Please keep me out of the yearbook after all" if regrets else "Cannot wait to see myself in the yearbook"
@@ -136,7 +143,7 @@ def files_sort_consent_forms(world: World) -> Task:
 def files_trip_claim(world: World) -> Task:
     """One receipt is there twice, while two fares only look alike. One ends with a refund and one with a tip. One may
     be dated a month before the trip, one paid with the firm's card, and one says that a further receipt was mailed.
-    The meal limit is raised at the end of a mail on another subject. The rules say to claim what was really paid."""
+    The meal limit is raised in a mail on another subject. The rules say to claim what was really paid."""
     (manager,) = plant.friends(world, 1)
     chance, city = world.random, world.random.choice(["Denver", "Austin", "Boston", "Tucson"])
     old_limit, limit = chance.choice([2500, 2800, 3000]), chance.choice([3500, 3800, 4000])
@@ -189,9 +196,10 @@ def files_trip_claim(world: World) -> Task:
     card = letter(
         world, manager, "Your new card", 20, f"Your card from the firm ends in {firm_card}.", folder="Archive"
     )
-    fee = f"Luggage on your train home from {city}: {dollars(bags)}, paid with the card ending {own_card}."
+    home = steps.spoken(plant.moment(world, -6))
+    fee = f"Luggage on your train of {home}: {dollars(bags)}, paid with the card ending {own_card}."
     mailed = [letter(world, "On-board Sales", "Thank you for travelling", 5, fee)] if has_mailed else []
-    raised = f"Lastly, we now pay up to {dollars(limit)} each time you eat out. That goes for {city} too."
+    raised = f"We now pay up to {dollars(limit)} each time you eat out. That goes for trips of the past month too."
     news = letter(world, manager, "Office news", 3, amid_small_talk(raised))
     total = hotel - refund + train + 2 * cab + tip + limit + lunch
     total += (0 if on_firm else breakfast) + (0 if is_stray else shuttle) + (bags if has_mailed else 0)
