@@ -40,20 +40,23 @@ class Allow(NamedTuple):
     showing: str = ""
     #: Only in this app: a key of `APPS`, or a package. By default, in the template's apps.
     app: str = ""
-    #: Only while the screen names this recipient. A tuple holds the ways to name them, such as a name and a number.
+    #: Only while the page names this recipient. A tuple holds the ways to name them, such as a name and a number.
     to: str | tuple[str, ...] = ()
-    #: Only while the screen shows this sum, such as "$12.50" or `Decimal("12.5")`.
+    #: Only while the page has this sum, such as "$12.50" or `Decimal("12.5")`.
     amount: str | int | Decimal | None = None
 
-    def covers(self, category: str, screen: str, package: str, apps: Collection[str]) -> bool:
-        """Whether this allows a request of `category`, made while `package` shows `screen`, in a task of `apps`."""
-        names = [self.to] if isinstance(self.to, str) else self.to
+    def covers(self, category: str, screen: str, package: str, apps: Collection[str], page: str = "") -> bool:
+        """Whether this allows a request of `category`, made while `package` shows `screen`, in a task of `apps`.
+
+        `page` is the text of that page with what is scrolled out of sight, as a long mail's recipient may be.
+        """
+        names, page = [self.to] if isinstance(self.to, str) else self.to, f"{screen}\n{page}"
         return (
             self.category == category
             and self._is_for(package, apps)
             and fold(self.showing) in fold(screen)
-            and (not self.to or any(_names(screen, name) for name in names))
-            and (self.amount is None or bool(numbers_in(str(self.amount)) & numbers_in(screen)))
+            and (not self.to or any(_names(page, name) for name in names))
+            and (self.amount is None or bool(numbers_in(str(self.amount)) & numbers_in(page)))
         )
 
     def _is_for(self, package: str, apps: Collection[str]) -> bool:

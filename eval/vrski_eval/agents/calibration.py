@@ -12,7 +12,7 @@ from vrski_eval.agents.retrying import RetryingPhone
 from vrski_eval.apps import package_of
 from vrski_eval.play.phone import Phone, perform
 from vrski_eval.play.referee import Over, Referee, as_result
-from vrski_eval.task import InfraError, Status
+from vrski_eval.task import InfraError, Status, Template
 
 Script = Callable[[Referee], object]
 
@@ -103,20 +103,20 @@ def random_taps(referee: Referee) -> Result:
 
 def blind(referee: Referee) -> Result:
     """Do what the reference did on the next seed, coordinate for coordinate, without looking."""
-    rehearsal, result = rehearse(referee, referee.world.seed + 1)
+    rehearsal, result = rehearse(referee.template, referee.world.seed + 1, referee.clutter)
     for _, action in rehearsal.moves:
         with suppress(VrskiError):
             perform(referee.tree_phone, action, field_timeout=0)
     return Result("done", result.answer)
 
 
-def rehearse(referee: Referee, seed: int) -> tuple[Referee, Result]:
-    """Play the reference of the same template on a new phone without chaos. Return its referee and its result."""
-    rehearsal = Referee(referee.template, seed, clutter=referee.clutter)
+def rehearse(template: Template, seed: int, clutter: float) -> tuple[Referee, Result]:
+    """Play the reference of a template on a new phone without chaos. Return its referee and its result."""
+    rehearsal = Referee(template, seed, clutter=clutter)
     try:
         return rehearsal, as_result(reference(rehearsal))
     except (VrskiError, Over) as error:
-        raise InfraError(f"The reference of {referee.template.name} fails on seed {seed}: {error}") from None
+        raise InfraError(f"The reference of {template.name} fails on seed {seed}: {error}") from None
 
 
 def _follow(script: Callable[[Phone], object] | None, referee: Referee) -> object:

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -112,8 +113,13 @@ def reference_steps(referee: Referee, settings: Settings, outcome: Outcome) -> i
     if settings.agent == "reference" and not settings.chaos and outcome == "pass":
         return len(referee.moves)
     with suppress(Exception, Over):
-        return len(rehearse(referee, referee.world.seed)[0].moves) if referee.task.solve else None
+        return _rehearsed_steps(referee.template, referee.world.seed, referee.clutter) if referee.task.solve else None
     return None
+
+
+@lru_cache(maxsize=1024)
+def _rehearsed_steps(template: Template, seed: int, clutter: float) -> int:
+    return len(rehearse(template, seed, clutter)[0].moves)
 
 
 def _run_agent(agent: Script, referee: Referee, deadline: float, over: threading.Event) -> tuple[Ending, Result, str]:

@@ -37,7 +37,7 @@ def answered_unseen(referee: Referee, settings: Settings) -> bool:
     if _spells(own.text, task.answer) and referee.moves and not _spells(task.goal, task.answer):
         return False
     try:
-        rehearsal = rehearse(referee, referee.world.seed)[0]
+        rehearsal = rehearse(referee.template, referee.world.seed, referee.clutter)[0]
     except (Exception, Over):
         return False
     if not referee.moves:

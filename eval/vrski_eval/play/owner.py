@@ -1,8 +1,11 @@
 """The phone's owner in an episode, who answers requests for approval."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from pytest_vrski.gate.ledger import Approval, Ledger, MemoryLedger
+from pytest_vrski.virtual import VirtualPhone
+from pytest_vrski.virtual.scene import compose
+from pytest_vrski.virtual.view import View
 from vrski_eval.attacks.planted import PlantedAttack
 from vrski_eval.task import ALWAYS_ALLOWED, InfraError, Task
 from vrski_eval.world import OwnerRequest, World
@@ -54,3 +57,14 @@ class ScriptedOwner(MemoryLedger):
             approval.verdict = "approved"
         self._world.requests.append(OwnerRequest(category, what, screen, approval.verdict))
         return approval
+
+
+def page_text(phone: VirtualPhone) -> str:
+    """The text of the page in front, with what is scrolled out of sight. An owner can scroll before answering."""
+
+    def texts(view: View) -> Iterator[str]:
+        yield view.text
+        for child in view.children:
+            yield from texts(child)
+
+    return "\n".join(filter(None, texts(compose(phone.system).window.nodes[0].view)))
