@@ -61,7 +61,7 @@ class Mishaps:
         if moving is None or now >= moving.ends:
             return compose(self._system)
         if now < moving.starts:
-            return moving.before
+            return moving.before._replace(lasts_until=now)
         return compose(self._system, _SLIDE_SHARE * (moving.ends - now) / (moving.ends - moving.starts))
 
     @property

@@ -84,8 +84,8 @@ class VirtualPhone:
         #: Whether an action comes from a shell command, for which a live phone is not woken either.
         self._in_shell = False
         self._busy_poll_guard = BusyPollGuard()
-        #: Whether a page is drawn only once until an action comes or time passes. Whoever sets this must call `redraw`
-        #: after changing `system` or `data`.
+        #: Whether a page is drawn only once until an action or the time changes it. Whoever sets this must call
+        #: `redraw` after changing `system` or `data`.
         self.keeps_scenes = False
         self.reset()
 
@@ -231,8 +231,10 @@ class VirtualPhone:
     def _advance_to_clock(self) -> None:
         time = round(self.clock.now() - self._booted, 3)
         if time > self._system.time:
+            has_timer = 0 < self._system.next_timer <= time
             self._system.advance(time)
-            self._scene = None
+            if has_timer or (self._scene and time >= self._scene.lasts_until):
+                self._scene = None
 
     def _current_scene(self) -> Scene:
         self._advance_to_clock()

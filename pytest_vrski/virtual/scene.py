@@ -39,6 +39,8 @@ class Scene(NamedTuple):
     taskbar: PlacedWindow | None
     #: The page's tooltips and suggestions.
     attached: list[PlacedWindow]
+    #: The time before which only an action or a timer can change it.
+    lasts_until: float
 
     @property
     def dumped(self) -> list[PlacedWindow]:
@@ -65,8 +67,9 @@ class Scene(NamedTuple):
 
 def compose(system: System, slide: float = 0) -> Scene:
     """Builds and lays out the top page. `slide` is the share of the display's width that it has yet to travel."""
-    display, ui = system.display, system.tasks.top
-    view = _page_or_spinner(ui, system.time)
+    display, ui, time = system.display, system.tasks.top, system.time
+    clock_reads = system.clock_reads
+    view = _page_or_spinner(ui, time)
     field = ui.inputs.get(ui.focused or "") if ui.keyboard_open else None
     keyboard = keyboard_window(display, field.keys) if field else None
     bottom = keyboard_height(display) if field else GESTURE_BAR_HEIGHT
@@ -74,7 +77,8 @@ def compose(system: System, slide: float = 0) -> Scene:
     anchors = [(node.shown, node.view.attached) for node in window.nodes if node.view.attached]
     attached = [each for anchor, popup in anchors if (each := _attach(ui, anchor, popup, display, bottom)).nodes]
     taskbar = bars.taskbar(display) if system.has_taskbar and not system.locked else None
-    scene = Scene(system, display, ui, window, keyboard, bars.status_bar(system), taskbar, attached)
+    lasts_until = time if slide or system.clock_reads > clock_reads else _next_change_of_clock_or_spinner(system, ui)
+    scene = Scene(system, display, ui, window, keyboard, bars.status_bar(system), taskbar, attached, lasts_until)
     # Any other page keeps clear of the bars and the keyboard.
     if ui.pans or attached:
         window.covers = [each.bounds for each in scene.over_page]
@@ -96,6 +100,12 @@ def painted(scene: Scene) -> list[PlacedWindow]:
                     break
     toast = system.toast if system.time < system.toast_until else None
     return [*windows, *scene.over_page, bars.handle_and_toast(scene.display, toast, not system.has_taskbar)]
+
+
+def _next_change_of_clock_or_spinner(system: System, ui: OpenPage) -> float:
+    # Times are kept in milliseconds, and one less keeps rounding from putting this in the next minute.
+    next_minute = system.time + 59.999 - (system.now - system.minute).total_seconds()
+    return min(next_minute, ui.loading_until) if system.time < ui.loading_until else next_minute
 
 
 def _page_or_spinner(ui: OpenPage, time: float) -> View:

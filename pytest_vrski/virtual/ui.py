@@ -1,7 +1,7 @@
 """What a page is given: its own state, its app's data, and everything that it can ask of the phone."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import date, datetime
 from functools import partial
 from typing import Generic, cast
 
@@ -29,6 +29,11 @@ class Ui(OpenPage, Generic[Data]):
     def now(self) -> datetime:
         """The date and time on the phone."""
         return self.system.now
+
+    @property
+    def today(self) -> date:
+        """The date on the phone. A page that needs no more than this is drawn less often than one that reads `now`."""
+        return self.system.minute.date()
 
     @property
     def settings(self) -> SettingsStore:

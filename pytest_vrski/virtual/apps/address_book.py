@@ -217,7 +217,7 @@ def when(ui: Ui[Any], row: Record) -> str:
     """The `date` of a call or a message, with its day unless that is today."""
     moment = kit.from_millis(kit.number_in(row, "date"))
     time = kit.clock_time(moment)
-    return time if moment.date() == ui.now.date() else f"{kit.short_date(moment)}, {time}"
+    return time if moment.date() == ui.today else f"{kit.short_date(moment)}, {time}"
 
 
 def Avatar(name: str, size: int = 40) -> View:

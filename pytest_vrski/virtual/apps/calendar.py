@@ -145,7 +145,7 @@ def _set_reminder(ui: Ui[Any], event: Event, minutes: int) -> None:
 
 @app.home("com.android.calendar.AllInOneActivity")
 def home(ui: Ui[Any]) -> View:
-    chosen: date = ui.state.get("day", ui.now.date())
+    chosen: date = ui.state.get("day", ui.today)
     layout, month = ui.state.get("layout", "Schedule"), month_and_year(chosen)
     first = chosen - (chosen.isoweekday() % 7 if layout == "Week" else 0) * _DAY
     days = [first + timedelta(n) for n in range(_DAYS_SHOWN[layout])]
@@ -170,7 +170,7 @@ def home(ui: Ui[Any]) -> View:
             on_tap=partial(kit.pick_date, ui, chosen, show),
         ),
         IconButton("search", "Search", ui.to(search), id="action_search"),
-        IconButton("calendar", "Jump to Today", partial(show, ui.now.date()), id="action_today"),
+        IconButton("calendar", "Jump to Today", partial(show, ui.today), id="action_today"),
         class_name="android.view.ViewGroup",
         id="toolbar",
         height=56,
@@ -211,7 +211,7 @@ def _agenda(ui: Ui[Any], entries: list[tuple[date, Event]], empty: str) -> View:
     def row(entry: tuple[date, Event]) -> View:
         day, event = entry
         weekday, _, month_and_day = kit.short_date(day).partition(", ")
-        color = "accent" if day == ui.now.date() else "muted"
+        color = "accent" if day == ui.today else "muted"
         labels = (Text(words, size=14, color=color, lines=1) for words in (weekday, month_and_day))
         summary = f"{event.hours} at {event.place}" if event.place else event.hours
         chip = Column(

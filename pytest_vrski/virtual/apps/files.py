@@ -347,5 +347,5 @@ def _size_text(ui: FilesUi, path: str) -> str:
 
 
 def _modified_text(ui: FilesUi, path: str) -> str:
-    day = ui.data.modified.get(path, ui.now)
-    return month_and_day(day) + (f", {day.year}" if day.year != ui.now.year else "")
+    day = ui.data.modified.get(path, ui.today)
+    return month_and_day(day) + (f", {day.year}" if day.year != ui.today.year else "")

@@ -79,7 +79,7 @@ def _message_row(ui: MailUi, message: Message) -> View:
     first = Row(
         message.unread and kit.Picture("Unread", id="unread_dot", width=8, height=8, radius=4, fill="accent"),
         Text(party, id="senders", lines=1, color=ink, width=FILL),
-        Text(time_or_day(message.at, ui.now), id="date", size=12, color=ink),
+        Text(time_or_day(message.at, ui.today), id="date", size=12, color=ink),
         gap=6,
         pad=(0, 0, 12, 0),
     )

@@ -108,7 +108,7 @@ def _labels_of(ui: MapsUi, name: str) -> list[str]:
 
 
 def _is_open(ui: MapsUi, place: Place) -> bool:
-    return place.opens <= ui.now.hour < place.closes
+    return place.opens <= ui.system.minute.hour < place.closes
 
 
 def _opening_status(ui: MapsUi, place: Place) -> str:

@@ -167,7 +167,7 @@ def _conversation_list(ui: MessagesUi, messages: list[Record], empty: str) -> Vi
 
     def row(message: Record) -> View:
         address, sent = text_in(message, "address"), kit.from_millis(number_in(message, "date"))
-        stamp = time_or_day(sent, ui.now)
+        stamp = time_or_day(sent, ui.today)
         marks = kit.Row(
             book.line(address) in ui.data.pinned and kit.Icon("star", desc="Pinned", width=16, height=16),
             _is_unread(message) and kit.Icon("radio_on", desc="Unread", color="accent", width=16, height=16),

@@ -35,9 +35,9 @@ def clock_time(moment: time | datetime) -> str:
     return f"{moment.hour % 12 or 12}:{moment.minute:02} {'AM' if moment.hour < 12 else 'PM'}"
 
 
-def time_or_day(moment: datetime, now: datetime) -> str:
+def time_or_day(moment: datetime, today: date) -> str:
     """The time of a moment if it was today, and otherwise its day, as a list of messages shows it."""
-    return clock_time(moment) if moment.date() == now.date() else month_and_day(moment)
+    return clock_time(moment) if moment.date() == today else month_and_day(moment)
 
 
 def to_millis(moment: datetime) -> int:

@@ -74,8 +74,9 @@ class System:
         self.seed = seed
         #: How crowded the screens are, from 0 to 1.
         self.clutter = clutter
-        #: Seconds since it started.
-        self.time = 0.0
+        self._time = 0.0
+        #: How often `time` and `now` have been read. A page that reads neither looks the same a moment later.
+        self.clock_reads = 0
         self._started = choices.now
         self._panel = choices.pick(DISPLAYS)
         self._accent = choices.pick(ACCENTS)
@@ -124,8 +125,19 @@ class System:
         return next(filter(None, self.test_providers.values()), None)
 
     @property
+    def time(self) -> float:
+        """Seconds since it started."""
+        self.clock_reads += 1
+        return self._time
+
+    @property
     def now(self) -> datetime:
         return self._started + timedelta(seconds=self.time)
+
+    @property
+    def minute(self) -> datetime:
+        """`now` without its seconds. It is not among the `clock_reads`."""
+        return (self._started + timedelta(seconds=self._time)).replace(second=0, microsecond=0)
 
     @property
     def display(self) -> Display:
@@ -145,9 +157,9 @@ class System:
         """Moves the time forward, and runs each timer that falls due on the way."""
         while self._timers and self._timers[0].due <= time:
             timer = self._timers.pop(0)
-            self.time = timer.due
+            self._time = timer.due
             timer.then()
-        self.time = time
+        self._time = time
 
     def schedule(self, app: App[Any], seconds: float, then: Handler) -> None:
         """Calls `then` after some seconds, unless the app has been stopped by then."""

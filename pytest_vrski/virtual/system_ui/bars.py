@@ -23,7 +23,7 @@ def status_bar(system: System) -> PlacedWindow:
     posted = dict.fromkeys((note.app.icon, f"{note.app.label} notification: ") for note in system.notifications)
     wifi, airplane = system.settings.is_on("global/wifi_on"), system.settings.is_on("global/airplane_mode_on")
     icons = tuple(posted)[:_MOST_NOTIFICATION_ICONS]
-    return _cached_status_bar(system.display, clock_time(system.now), icons, wifi, airplane, system.battery)
+    return _cached_status_bar(system.display, clock_time(system.minute), icons, wifi, airplane, system.battery)
 
 
 @lru_cache(maxsize=32)

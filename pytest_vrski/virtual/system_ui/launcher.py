@@ -28,7 +28,7 @@ def home(ui: Ui[Any]) -> View:
     others = sorted((each for each in apps if each not in docked), key=lambda each: each.removable)
     places = _COLUMNS * max(int((ui.system.display.dp[1] - _FIXED_HEIGHT) / _CELL_HEIGHT), 1)
     shown = kit.Seed(ui.system.seed, "home screen").shuffled(others[:places])
-    today = kit.short_date(ui.now)
+    today = kit.short_date(ui.today)
     date = Text(today, id="date", desc=today, size=22, pad=(20, 24, 20, 8), on_tap=kit.nothing)
     workspace = Column(
         Nest("FrameLayout#search_container_workspace FrameLayout#bc_smartspace_view RelativeLayout#text_group", date),

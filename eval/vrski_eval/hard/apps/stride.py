@@ -29,7 +29,7 @@ def week_of(day: date) -> list[date]:
 @app.home()
 def home(ui: Ui[Data]) -> View:
     back = ui.state.get("back", 0)
-    days = week_of(ui.now.date() - timedelta(weeks=back))
+    days = week_of(ui.today - timedelta(weeks=back))
     logs = {"Walk": ui.data.walks, "Run": ui.data.runs, "Treadmill": ui.data.treadmill}
     logs, hidden = {name: log for name, log in logs.items() if log}, ui.data.hidden
     series = {name: [log.get(day, 0) for day in days] for name, log in logs.items() if name not in hidden}
