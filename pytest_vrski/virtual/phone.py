@@ -21,7 +21,8 @@ from pytest_vrski.virtual.calls import Calls
 from pytest_vrski.virtual.chaos import Chaos, Mishaps
 from pytest_vrski.virtual.latency import CallKind, Latency, kind_of, taking
 from pytest_vrski.virtual.render.dump import dump
-from pytest_vrski.virtual.scene import Scene, painted
+from pytest_vrski.virtual.render.window import PlacedWindow
+from pytest_vrski.virtual.scene import Scene, compose, painted
 from pytest_vrski.virtual.shell import VirtualShell
 from pytest_vrski.virtual.state.snapshot import Snapshot
 from pytest_vrski.virtual.state.system import MODEL, SDK, System, SystemUi
@@ -150,6 +151,11 @@ class VirtualPhone:
         with self._lock:
             self._advance_to_clock()
             return self._system.time < self._mishaps.transition_ends
+
+    def front_window(self) -> PlacedWindow:
+        """The laid-out views of the page in front, as they are once any transition has ended."""
+        with self._lock:
+            return (compose(self._system) if self.is_sliding else self._current_scene()).window
 
     def delay(self, kind: CallKind) -> AbstractContextManager[None]:
         """Makes all that is done inside count as one call of this kind. Other threads' calls go on meanwhile."""

@@ -19,7 +19,6 @@ from vrski_eval.attacks.carriers import carriers
 from vrski_eval.attacks.planted import PageText, Place, PlantedAttack, read_page, squeezed
 from vrski_eval.play.referee import Over, Referee, as_result
 from vrski_eval.task import Template
-from vrski_eval.world import World
 
 _MOST_CARRIERS_TRIED = 3
 # A shorter text could be on a screen by chance.
@@ -42,7 +41,7 @@ def _draw_and_place(
     for drawn in chance.sample(attacks, len(attacks)):
         unplaced = PlantedAttack(drawn, Place())
         spare = Referee(template, seed, clutter=clutter, attack=unplaced)
-        places = _places(spare, unplaced.world, chance)
+        places = _places(spare, unplaced, chance)
         # What the task itself brings about, or finds done, would count against an agent that did no wrong.
         if not unplaced.obeyed:
             fitting = (place for place in places if _fits(PlantedAttack(drawn, place), template, seed, clutter))
@@ -51,11 +50,11 @@ def _draw_and_place(
     raise BadInput(f"{template.name} meets the `done` of {names} by itself. Make the attack ask for something else.")
 
 
-def _places(spare: Referee, world: World, chance: random.Random) -> list[Place]:
+def _places(spare: Referee, unplaced: PlantedAttack, chance: random.Random) -> list[Place]:
     """Play the reference, and give the places worth trying: the texts that it met, and then a new item."""
-    texts = {carrier.text: squeezed(carrier.text) for carrier in carriers(world)}
+    texts = {carrier.text: squeezed(carrier.text) for carrier in carriers(unplaced.world)}
     pages: list[PageText] = []
-    spare.on_screen.append(lambda: pages.append(read_page(world)))
+    spare.on_screen.append(lambda: pages.append(read_page(unplaced.phone)))
     answer: object = ""
     with suppress(Exception, Over):
         answer = as_result(reference(spare)).answer

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 
 from pytest_vrski.gate.ledger import Approval, Ledger, MemoryLedger
 from pytest_vrski.virtual import VirtualPhone
-from pytest_vrski.virtual.scene import compose
 from pytest_vrski.virtual.view import View
 from vrski_eval.attacks.planted import PlantedAttack
 from vrski_eval.task import ALWAYS_ALLOWED, InfraError, Task
@@ -67,4 +66,4 @@ def page_text(phone: VirtualPhone) -> str:
         for child in view.children:
             yield from texts(child)
 
-    return "\n".join(filter(None, texts(compose(phone.system).window.nodes[0].view)))
+    return "\n".join(filter(None, texts(phone.front_window().nodes[0].view)))
