@@ -141,3 +141,13 @@ def test_other_scripts_are_drawn_within_their_measured_width(letters):
 def test_random_actions_break_nothing():
     phone = VirtualPhone(5, chaos=0.3, clutter=1)
     assert len({screen.package for screen in monkey(phone, 300, 5) if phone.screenshot()}) > 3
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_toolbars_button_looks_different_once_it_is_on(seed):
+    hand = opened("com.google.android.contacts", 1, seed)
+    hand.tap(next(each.label for each in hand.screen.elements if each.short_id == "contact_name"))
+    before = hand.phone.screenshot()
+    hand.tap(next(each.label for each in hand.screen.elements if each.short_id == "menu_star"))
+
+    assert hand.phone.screenshot() != before

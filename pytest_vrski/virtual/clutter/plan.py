@@ -60,6 +60,7 @@ def plan_for(seed: int, level: float, package: str, page: str) -> Plan:
         promo=promo if happens(_PROMO) else None,
         advert=advert if happens(_ADVERT) else None,
         advert_mark=mark,
-        toolbar_fill=of_app.choice(("", "surface", "tonal")),
+        # Never "tonal", the fill by which a button in the toolbar shows that it is on.
+        toolbar_fill=of_app.choice(("", "surface", "surface")),
         roundness=of_app.choice((4, 10, 28)),
     )
