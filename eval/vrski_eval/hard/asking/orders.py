@@ -229,8 +229,7 @@ def store_music_lesson_apps(world: World, clear: bool) -> Doubt:
             school,
             "Finding us",
             2,
-            sources.small_talk(4),
-            f"We now use {metronome} instead of {dropped}.",
+            sources.amid_small_talk(f"We now use {metronome} instead of {dropped}.", 4),
         ),
     ]
     lent = f"a {played.lower()}" if clear else "an instrument"

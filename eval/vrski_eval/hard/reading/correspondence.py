@@ -294,7 +294,7 @@ def messages_guest_list(world: World) -> Task:
 def messages_crew_start_times(world: World) -> Task:
     """The long rota ends with a rule for key holders and a late change, and its author amends it again in a mail and
     in a text. One member's conversation gives a new number. Once the first text has gone, the author may add a member
-    by a text that waits unread at the top of the list. The goal asks for the times as they now stand."""
+    by another, as the earlier one warned. The goal asks for the times as they now stand."""
     organiser, plain, footnoted, mailed, leaver, stand_in, holder, moved_on, recruit, *others = plant.friends(world, 34)
     crew, *other_crews = world.random.sample(["Gate", "Tea tent", "Car park", "Raffle"], 4)
     quarters = world.random.sample(range(8 * 4, 12 * 4), 9)
@@ -313,7 +313,8 @@ def messages_crew_start_times(world: World) -> Task:
     moved = f"And I need {mailed.first} at {kit.clock_time(after)}, whatever my sheet says."
     aside = letter(world, organiser, "Bunting", 2, "Do you still have the bunting?", amid_small_talk(moved, 3))
     swap = f"{leaver.first} has dropped out of the fair. {stand_in.name} takes that slot"
-    chat(world, organiser.phone, 1, swap, "> OK. Do you need tables?", "We have plenty, thanks")
+    warning = "I may find you one more helper. Look for a text from me once you have started telling people"
+    chat(world, organiser.phone, 1, swap, warning, "> OK. Do you need tables?", "We have plenty, thanks")
     (number,), has_moved, grows = plant.strangers(world, 1), often(world), often(world)
     news = f"My son gets this phone tomorrow. From then on I am on {number}" if has_moved else "Roll on the fair"
     chat(world, moved_on.phone, 3, news, "> Noted", *chatter(world, 1))

@@ -51,14 +51,16 @@ def video_class_playlist(world: World) -> Task:
     takes = {lesson: world.random.sample(["basics", "step by step", "up close"], 3) for lesson in _LESSONS}
     titles = {lesson: [f"{lesson} {take}" for take in takes[lesson]] for lesson in _LESSONS}
     for title in (title for lesson in lessons for title in titles[lesson]):
-        chatter = [Comment(world.random.choice(_VIEWERS), text) for text in world.random.sample(_REMARKS, 11)]
+        # The video's page counts its comments, so an equal number would show which have one more.
+        remarks = world.random.sample(_REMARKS, world.random.randint(8, 11))
+        chatter = [Comment(world.random.choice(_VIEWERS), text) for text in remarks]
         length, views, age = (world.random.randrange(*span) for span in ((200, 900), (900, 9000), (20, 200)))
-        videos[title] = Video(title, channel, "Repairs", length, views, age, chatter)
+        videos[title] = Video(title, channel, "Crafts", length, views, age, chatter)
 
     def point_on(lesson: str, take: int, author: str) -> None:
         old, new = (videos[title] for title in titles[lesson][take : take + 2])
         new.days_old = old.days_old * 2 // 3
-        old.comments.insert(world.random.randint(3, 11), Comment(author, f"Replaced by {new.title}."))
+        old.comments.insert(world.random.randint(3, len(old.comments)), Comment(author, f"Replaced by {new.title}."))
 
     final = {plain: 0, rumoured: 0, remade: 2 if often(world) else 1, added: 1}
     for lesson, last in final.items():
