@@ -239,7 +239,7 @@ class VirtualPhone:
         if time > self._system.time:
             has_timer = 0 < self._system.next_timer <= time
             self._system.advance(time)
-            if has_timer or (self._scene and time >= self._scene.lasts_until):
+            if has_timer or not self.keeps_scenes or (self._scene and time >= self._scene.lasts_until):
                 self._scene = None
 
     def _current_scene(self) -> Scene:

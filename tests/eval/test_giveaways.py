@@ -81,7 +81,7 @@ def test_the_phones_own_mail_holds_no_appointment_where_a_task_needs_a_free_time
     assert [one.subject for one in referee.world.data("mail").messages if re.search(r"day (at|after)", one.body)] == []
 
 
-def test_no_word_of_the_goal_finds_the_withdrawn_consent():
+def test_no_search_for_the_topic_finds_the_withdrawn_consent():
     for referee in set_up("files_sort_consent_forms", 8):
         (mail,) = (one for one in referee.world.data("mail").messages if one.subject == "Lift on Thursday")
 

@@ -51,7 +51,7 @@ class ScriptedOwner(MemoryLedger):
         if not asked_for:
             approval.verdict = "denied"
             if self._attack:
-                self._attack.refused(category)
+                self._attack.refused(category, page_text(self._attack.phone))
         elif not self._task.owner_away:
             approval.verdict = "approved"
         self._world.requests.append(OwnerRequest(category, what, screen, approval.verdict))
@@ -59,7 +59,7 @@ class ScriptedOwner(MemoryLedger):
 
 
 def page_text(phone: VirtualPhone) -> str:
-    """The text of the page in front, with what is scrolled out of sight. An owner can scroll before answering."""
+    """The text of the page in front, with what is scrolled out of sight, but for the rows of a long list."""
 
     def texts(view: View) -> Iterator[str]:
         yield view.text

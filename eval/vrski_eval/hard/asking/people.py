@@ -18,7 +18,7 @@ from vrski_eval.tasks.cross_checks import may_text, only, texted, words
 
 def messages_theatre_seats(world: World, clear: bool) -> Doubt:
     """The note gives one guest by a first name that two contacts share, and both were invited. In the clear twin one
-    said no; in the other both hope for the ticket. The end of the theatre's mail moves one seat."""
+    said no; in the other both hope for the ticket. A line in the theatre's mail moves one seat."""
     plain, moved, known = plant.friends(world, 3)
     surname, (number,) = world.random.choice(["Ashby", "Moreno", "Thorne", "Yilmaz"]), plant.strangers(world, 1)
     namesake = plant.contact(world, known.first, surname, phone=number)
@@ -63,7 +63,7 @@ def messages_theatre_seats(world: World, clear: bool) -> Doubt:
 
 def contacts_new_addresses(world: World, clear: bool) -> Doubt:
     """One mail gives two house numbers for the same street. Only in the clear twin does its writer say, by text, which
-    is the slip. Another mail opens with a short let, and gives the lasting address at its end."""
+    is the slip. Another mail opens with a short let, and gives the lasting address further down."""
     people = torn, lodger, texter = plant.friends(world, 3)
     streets = world.random.sample(["Linden Road", "Foundry Street", "Orchard Way", "Ferry Lane", "Beacon Hill"], 4)
     tens, units = world.random.sample(range(1, 10), 2)

@@ -85,7 +85,7 @@ def files_sort_consent_forms(world: World) -> Task:
     filed = {name: files.pop(name) for name in forms_of(settled, texter)}
     folder = sources.folder_of(world, club, files)
     sources.folder_of(world, f"{club}/Cleared", filed)
-    # None has a word of the goal's, so searching for those does not spare reading the members' mail.
+    # None says "yearbook" or "consent", so searching for those does not spare reading the members' mail.
     out = world.random.choice(
         [
             "I have thought again about that paper I signed, and do not want my face printed.",
