@@ -6,7 +6,8 @@ A file holds named lists of phrases, parted by commas or line breaks. In a phras
     ^      clause start  $      clause end            #  a number        ¤    an amount of money
     _      a look-alike that has been blanked
 
-Case, accents and punctuation do not count. Phrases match whole words where the language has spaces.
+Case, accents and punctuation do not count. Phrases match whole words where the language has spaces, and never end
+inside a number.
 """
 
 import re
@@ -43,6 +44,7 @@ _CLAUSE_BREAK = re.compile(r"[,;:!?()\[\]|·•。、،؛؟।¿¡]|\.(?!\w)| - 
 _NOT_WORDS = re.compile(r"(?:[^\w\n¤'\u0900-\u0963]|_|(?<![a-z])'|'(?![a-z]))+")
 _NEEDLESS_SPACE = re.compile(f"(?<=[{_HAN}{_KANA}]) (?=[{_HAN}{_KANA}])")
 _WORD = re.compile(f"[{_HAN}]{{1,2}}|[{_KANA}]{{1,4}}|[^\\s\\d¤{_HAN}{_KANA}]+")
+_NOT_INSIDE_A_NUMBER = r"(?!(?<=\d)\d)"
 _SYNTAX = re.compile(r" ?\.\.\. ?|.")
 _ID_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _ID_NOISE = re.compile(
@@ -144,4 +146,5 @@ def _pattern(language: str, name: str) -> re.Pattern[str]:
         _SYNTAX.sub(lambda token: meanings.get(token[0].strip() or " ", token[0]), _letters_only(phrase))
         for phrase in (phrase.strip().casefold() for phrase in lists[name])
     )
-    return re.compile(f"(?<!{letter})(?:{choices})(?!{letter})" if spaced else choices, re.MULTILINE)
+    choices = f"(?:{choices}){_NOT_INSIDE_A_NUMBER}"
+    return re.compile(f"(?<!{letter}){choices}(?!{letter})" if spaced else choices, re.MULTILINE)
